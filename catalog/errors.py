@@ -1,0 +1,2 @@
+class Refusal(Exception):
+    """Something that can't be done, in one sentence that is fit to show to whoever asked."""

@@ -1,0 +1,59 @@
+from django.db import models
+from django.db.models import Q
+from django.db.models.functions import Lower
+
+from catalog.models.repos import Repo
+
+
+class StarrerQuerySet(models.QuerySet["Starrer"]):
+    def public(self) -> "StarrerQuerySet":
+        """Those whose stars may appear on a public page."""
+        return self.filter(private=False)
+
+    def real_corpus(self) -> "StarrerQuerySet":
+        """Those whom a real model learns from."""
+        return self.public().filter(enrolled=True).exclude(source=Starrer.Source.SAMPLE)
+
+    def named(self, *logins: str) -> "StarrerQuerySet":
+        return self.alias(key=Lower("login")).filter(key__in=[login.lower() for login in logins])
+
+
+class Starrer(models.Model):
+    """Somebody with stars. People of different sources are never merged, even under one login."""
+
+    class Source(models.TextChoices):
+        GITHUB = "github", "GitHub"
+        IMPORTED = "imported"
+        SAMPLE = "sample"
+
+    source = models.CharField(max_length=10, choices=Source)
+    github_id = models.BigIntegerField(null=True, blank=True, unique=True)
+    login = models.CharField(max_length=200)
+    enrolled = models.BooleanField(db_default=True, default=True, help_text="Off for somebody only looked up.")
+    private = models.BooleanField(db_default=False, default=False, help_text="Only their own token sees their stars.")
+
+    objects = StarrerQuerySet.as_manager()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(Lower("login"), "source", name="one_starrer_per_login")]
+
+    def __str__(self) -> str:
+        return self.login
+
+
+class Star(models.Model):
+    pk = models.CompositePrimaryKey("starrer", "repo")
+    starrer = models.ForeignKey(Starrer, models.CASCADE, related_name="stars", db_index=False)
+    repo = models.ForeignKey(Repo, models.CASCADE, related_name="stars")
+    starred_at = models.DateTimeField(null=True)
+    exact = models.BooleanField(help_text="Off if the star came on or before `starred_at`, or has no date.")
+
+    class Meta:
+        constraints = [
+            models.CheckConstraint(
+                condition=Q(exact=False) | Q(starred_at__isnull=False), name="exact_stars_have_dates"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.starrer_id} starred {self.repo_id}"

@@ -1,0 +1,118 @@
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+from django.db.models import Value
+from django.db.models.functions import Lower
+from django.urls import reverse
+from pgvector.django import HalfVectorField
+
+from catalog.encoder import DIMENSIONS
+
+
+class TextVector(models.Model):
+    """One text as one encoder reads it, shared by every repo with that text."""
+
+    encoder = models.CharField(max_length=100)
+    digest = models.UUIDField(help_text="The first 128 bits of the text's SHA-256.")
+    vector = HalfVectorField(dimensions=DIMENSIONS)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["digest", "encoder"], name="one_vector_per_text")]
+
+    def __str__(self) -> str:
+        return f"{self.encoder} {self.digest}"
+
+
+class RepoQuerySet(models.QuerySet["Repo"]):
+    def showable(self) -> "RepoQuerySet":
+        """The repos that may be recommended or found."""
+        return self.filter(listed=True, gone=False, blocked=False)
+
+    def named(self, *full_names: str) -> "RepoQuerySet":
+        return self.alias(key=Lower("full_name")).filter(key__in=[name.lower() for name in full_names])
+
+
+class Repo(models.Model):
+    """A public repo. It is its GitHub id where that is known, since names change and are reused."""
+
+    github_id = models.BigIntegerField(null=True, blank=True, unique=True)
+    contest_id = models.IntegerField(null=True, blank=True, unique=True)
+    full_name = models.CharField(max_length=200)
+    owner = models.GeneratedField(
+        expression=Lower(models.Func("full_name", Value("/"), Value(1), function="split_part")),
+        output_field=models.CharField(max_length=200),
+        db_persist=True,
+    )
+    description = models.TextField(blank=True, db_default="", default="")
+    language = models.CharField(max_length=100, blank=True, db_default="", default="")
+    topics = ArrayField(models.CharField(max_length=100), blank=True, db_default=[], default=list)
+    created_at = models.DateTimeField(null=True, blank=True)
+    pushed_at = models.DateTimeField(null=True, blank=True)
+    stargazers_count = models.IntegerField(null=True, blank=True)
+    archived = models.BooleanField(db_default=False, default=False)
+    fork = models.BooleanField(db_default=False, default=False)
+    parent = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="forks")
+    text = models.ForeignKey(
+        TextVector,
+        models.SET_NULL,
+        null=True,
+        blank=True,
+        help_text="Of the name and description. Whoever changes either clears it, and it is computed again.",
+    )
+    sample = models.BooleanField(db_default=False, default=False, help_text="Its details are the starter set's.")
+    listed = models.BooleanField(db_default=True, default=True, help_text="Off if known only from private stars.")
+    gone = models.BooleanField(db_default=False, default=False, help_text="Deleted, private or taken down.")
+    blocked = models.BooleanField(db_default=False, default=False, help_text="Kept off the site by its operator.")
+
+    objects = RepoQuerySet.as_manager()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(Lower("full_name"), name="one_repo_per_name")]
+        indexes = [models.Index(fields=["owner"], name="repos_by_owner")]
+
+    def __str__(self) -> str:
+        return self.full_name
+
+    def get_absolute_url(self) -> str:
+        return reverse("repo", args=self.full_name.split("/", 1))
+
+
+class RepoCount(models.Model):
+    """GitHub's counts as first seen in a month, so that training on a past date reads what was known then."""
+
+    pk = models.CompositePrimaryKey("repo", "month")
+    repo = models.ForeignKey(Repo, models.CASCADE, related_name="counts", db_index=False)
+    month = models.DateField(help_text="The first day of the month of `seen_at`.")
+    seen_at = models.DateTimeField()
+    stars = models.IntegerField(null=True)
+    forks = models.IntegerField(null=True)
+    size = models.IntegerField(null=True, help_text="In kilobytes.")
+
+    def __str__(self) -> str:
+        return f"{self.repo_id} in {self.month:%B %Y}"
+
+
+class Readme(models.Model):
+    repo = models.OneToOneField(Repo, models.CASCADE, primary_key=True)
+    text = models.TextField(blank=True, help_text="Empty if the repo has none.")
+    fetched_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"README of {self.repo_id}"
+
+
+class Fingerprint(models.Model):
+    """What Claude made of a README."""
+
+    repo = models.OneToOneField(Repo, models.CASCADE, primary_key=True)
+    category = models.CharField(max_length=40)
+    maturity = models.CharField(max_length=40)
+    audience = ArrayField(models.CharField(max_length=40), default=list)
+    pitch = models.CharField(max_length=300)
+    readme_hash = models.CharField(max_length=64)
+    readme_at = models.DateTimeField(help_text="When that README was fetched. No earlier cut sees this fingerprint.")
+    text = models.ForeignKey(
+        TextVector, models.SET_NULL, null=True, blank=True, help_text="Of the name, pitch and description."
+    )
+
+    def __str__(self) -> str:
+        return self.pitch
