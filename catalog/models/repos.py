@@ -6,6 +6,7 @@ from django.urls import reverse
 from pgvector.django import HalfVectorField
 
 from catalog.encoder import DIMENSIONS
+from catalog.models.blocks import BlockedOwner
 
 
 class TextVector(models.Model):
@@ -25,7 +26,9 @@ class TextVector(models.Model):
 class RepoQuerySet(models.QuerySet["Repo"]):
     def showable(self) -> "RepoQuerySet":
         """The repos that may be recommended or found."""
-        return self.filter(listed=True, gone=False, blocked=False)
+        return self.filter(listed=True, gone=False, blocked=False).exclude(
+            owner__in=BlockedOwner.objects.values("name")
+        )
 
     def named(self, *full_names: str) -> "RepoQuerySet":
         return self.alias(key=Lower("full_name")).filter(key__in=[name.lower() for name in full_names])
