@@ -1,4 +1,22 @@
+from catalog.models.blocks import BlockedOwner
+from catalog.models.github import Errand, Quota, Removal, StarList
+from catalog.models.jobs import Job, JobRequest
 from catalog.models.people import Star, Starrer
 from catalog.models.repos import Fingerprint, Readme, Repo, RepoCount, TextVector
 
-__all__ = ["Fingerprint", "Readme", "Repo", "RepoCount", "Star", "Starrer", "TextVector"]
+__all__ = [
+    "BlockedOwner",
+    "Errand",
+    "Fingerprint",
+    "Job",
+    "JobRequest",
+    "Quota",
+    "Readme",
+    "Removal",
+    "Repo",
+    "RepoCount",
+    "Star",
+    "StarList",
+    "Starrer",
+    "TextVector",
+]
