@@ -2,26 +2,31 @@
 
 import atexit
 import os
-import shutil
 import tempfile
+from contextlib import ExitStack
 from pathlib import Path
 
-from unstarred_site import postgres
+from unstarred_site import embedded
 
-_home = Path(tempfile.mkdtemp(prefix="unstarred-test-"))
-_home.chmod(0o711)
-atexit.register(shutil.rmtree, _home)
+_cleanup = ExitStack()
+atexit.register(_cleanup.close)
+_home = Path(_cleanup.enter_context(tempfile.TemporaryDirectory(prefix="unstarred-test-")))
+embedded.Server(_home).create(durable=False)
+
+for _name in list(os.environ):
+    if _name.startswith(("UNSTARRED_", "GITHUB_", "ANTHROPIC_", "REDIS_", "PG")):
+        del os.environ[_name]
 os.environ.update(
     UNSTARRED_HOME=str(_home),
-    DATABASE_URL=postgres.start(_home / "postgres"),
+    UNSTARRED_READ_DOTENV="false",
+    SECRET_KEY="only-for-tests-" * 4,
+    DATABASE_URL=_cleanup.enter_context(embedded.database(_home)),
     GITHUB_URL="http://127.0.0.1:9",
     GITHUB_API_URL="http://127.0.0.1:9",
-    GITHUB_TOKEN="",
-    GITHUB_CLIENT_ID="",
-    GITHUB_CLIENT_SECRET="",
     ANTHROPIC_BASE_URL="http://127.0.0.1:9",
-    ANTHROPIC_API_KEY="",
 )
-atexit.register(postgres.stop, _home / "postgres")
 
 from unstarred_site.settings import *  # noqa: E402, F403
+
+DATABASES["default"]["CONN_MAX_AGE"] = 0  # noqa: F405  The live server's threads would leave theirs open.
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

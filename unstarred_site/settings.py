@@ -1,15 +1,32 @@
-from pathlib import Path
+"""Every setting that an operator can change is read here, and listed in docs/setup.md."""
 
-import environ
-from platformdirs import user_data_path
+import sys
+from urllib.parse import urlsplit
 
-env = environ.Env()
-BASE_DIR = Path(__file__).resolve().parent.parent
-HOME = Path(env.str("UNSTARRED_HOME", str(user_data_path("unstarred"))))
+from unstarred_site import deployment, environment
+from unstarred_site.environment import CHECKOUT, env
 
-SECRET_KEY = env.str("SECRET_KEY", "to-be-generated")
+HOME = environment.home()
+SECRET_KEY = environment.secret_key()
 DEBUG = env.bool("UNSTARRED_DEBUG", False)
+COMMAND_LINE = [sys.executable, "-P", "-m", "unstarred_site"]
+
+PUBLIC_URL = deployment.url("UNSTARRED_URL")
+PROXIES = env.int("UNSTARRED_PROXIES", 0)
+WEB_PROCESSES = max(1, env.int("UNSTARRED_WEB_PROCESSES", 2))
+WEB_THREADS = max(2, env.int("UNSTARRED_WEB_THREADS", 24))
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
+if PUBLIC_URL:
+    ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname or "")
+    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+if PUBLIC_URL.startswith("https://"):
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    # Subdomains and the browsers' preload list are for the owner of the domain to decide, not for one site on it.
+    SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
+CSRF_FAILURE_VIEW = "unstarred_site.errors.stale_form"
+MAX_UPLOAD_BYTES = 64 * 2**20
 
 INSTALLED_APPS = [
     "unstarred_site",
@@ -25,6 +42,7 @@ INSTALLED_APPS = [
     "django.contrib.postgres",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
+    "csp",
     "django_htmx",
     "django_q",
     "drf_spectacular",
@@ -33,8 +51,12 @@ INSTALLED_APPS = [
     "social_django",
 ]
 MIDDLEWARE = [
+    "unstarred_site.health.healthz",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "csp.middleware.CSPMiddleware",
+    "unstarred_site.middleware.client_address",
+    "unstarred_site.middleware.request_limits",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -47,7 +69,7 @@ ROOT_URLCONF = "unstarred_site.urls"
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
-        "DIRS": [BASE_DIR / "templates"],
+        "DIRS": [CHECKOUT / "templates"] if CHECKOUT else [],  # A wheel has them inside unstarred_site.
         "APP_DIRS": True,
         "OPTIONS": {
             "context_processors": [
@@ -59,21 +81,74 @@ TEMPLATES = [
     }
 ]
 STATIC_URL = "/static/"
-STATICFILES_DIRS = [BASE_DIR / "static"]
+STATICFILES_DIRS = [CHECKOUT / "static"] if CHECKOUT else []
 WHITENOISE_USE_FINDERS = True
-MEDIA_ROOT = HOME / "models"
+STORAGES = {
+    "default": deployment.model_storage(HOME / "models"),
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
 
-DATABASES = {"default": env.db("DATABASE_URL", "postgres:///postgres")}
+DATABASES = {"default": deployment.database()}
 DEFAULT_AUTO_FIELD = "django.db.models.AutoField"
-CACHES = {"default": {"BACKEND": "django.core.cache.backends.db.DatabaseCache", "LOCATION": "cache"}}
+CACHES = {
+    "default": {
+        "BACKEND": "django.core.cache.backends.db.DatabaseCache",
+        "LOCATION": "cache",
+        "OPTIONS": {"MAX_ENTRIES": 20_000},
+    },
+    "local": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"},
+}
 TIME_ZONE = "UTC"
-Q_CLUSTER = {"name": "fast", "orm": "default", "timeout": 600, "retry": 3000}
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {"django": {"handlers": [], "level": "WARNING"}},
+}
 
-GITHUB_URL = env.str("GITHUB_URL", "https://github.com").rstrip("/")
-GITHUB_API_URL = env.str("GITHUB_API_URL", "https://api.github.com").rstrip("/")
+# A task that outlives `retry` is run twice, and its wait in a busy cluster counts, so `retry` is far above `timeout`.
+Q_CLUSTER = {
+    **deployment.broker(),
+    "name": "fast",
+    "workers": 2,
+    "timeout": 600,
+    "retry": 2500,
+    "queue_limit": 1,
+    "poll": 0.5,
+    "ack_failures": True,
+    "max_attempts": 1,
+    "catch_up": False,
+    "cache": "local",  # A cluster stores its statistics twice a second.
+    "max_rss": 400_000,
+    # A worker for each kind of job, so that none waits for another. They only wait for subprocesses.
+    "ALT_CLUSTERS": {"slow": {"workers": 6, "timeout": 24 * 3600, "retry": 100 * 3600, "poll": 1}},
+}
+CRAWL_MINUTES = env.int("UNSTARRED_CRAWL_MINUTES", 20)
+
+GITHUB_URL = deployment.url("GITHUB_URL", "https://github.com")
+GITHUB_API_URL = deployment.url("GITHUB_API_URL", "https://api.github.com")
 GITHUB_TOKEN = env.str("GITHUB_TOKEN", "")
 GITHUB_CLIENT_ID = env.str("GITHUB_CLIENT_ID", "")
 GITHUB_CLIENT_SECRET = env.str("GITHUB_CLIENT_SECRET", "")
 
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": ["'self'"],
+        "img-src": ["'self'", "data:"],
+        "base-uri": ["'none'"],
+        "object-src": ["'none'"],
+        "frame-ancestors": ["'none'"],
+        "form-action": ["'self'", f"{GITHUB_URL}/"],  # Browsers apply it to the sign-in form's redirect too.
+    }
+}
+
 ANTHROPIC_API_KEY = env.str("ANTHROPIC_API_KEY", "")
-ANTHROPIC_BASE_URL = env.str("ANTHROPIC_BASE_URL", "https://api.anthropic.com")
+ANTHROPIC_BASE_URL = deployment.url("ANTHROPIC_BASE_URL", "https://api.anthropic.com")
+CLAUDE_CHAT_MODEL = env.str("CLAUDE_CHAT_MODEL", "claude-sonnet-5-6")
+CLAUDE_FINGERPRINT_MODEL = env.str("CLAUDE_FINGERPRINT_MODEL", "claude-haiku-5-5")
+CLAUDE_DAILY_BUDGET = env.float("CLAUDE_DAILY_BUDGET", 4.0)  # US dollars, like the next.
+CLAUDE_PERSON_BUDGET = env.float("CLAUDE_PERSON_BUDGET", 0.5)
+CLAUDE_FOR_ANONYMOUS = env.bool("CLAUDE_FOR_ANONYMOUS", False)
+CLAUDE_PRICES = env.json("CLAUDE_PRICES", {})

@@ -1,7 +1,10 @@
 from django.contrib import admin
 from django.urls import include, path
 
+from unstarred_site import operator_link
+
 urlpatterns = [
+    path("operator/<slug:token>", operator_link.sign_in, name="operator"),
     path("", include("accounts.urls")),
     path("admin/", admin.site.urls),
     path("", include("recommender.urls")),

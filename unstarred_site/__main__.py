@@ -1,0 +1,3 @@
+from unstarred_site.cli import main
+
+main()

@@ -1,0 +1,37 @@
+"""Error pages. Only 403 and 404 know the visitor: the others may have neither a session nor a database."""
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.template.defaultfilters import filesizeformat
+from django.template.loader import render_to_string
+
+
+def bad_request(request: HttpRequest, exception: Exception | None = None) -> HttpResponse:
+    return _page(request, 400, "That request can’t be read", "Check the address or what you sent, and try again.")
+
+
+def forbidden(request: HttpRequest, exception: Exception | None = None) -> HttpResponse:
+    return _page(request, 403, "That isn’t open to you", "Sign in with an account that may see it.")
+
+
+def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
+    return _page(request, 403, "That form has expired", "Go back, reload the page and try again. Cookies must be on.")
+
+
+def not_found(request: HttpRequest, exception: Exception | None = None) -> HttpResponse:
+    return _page(request, 404, "There is nothing here", "Check the address, or start again from the home page.")
+
+
+def too_large(request: HttpRequest) -> HttpResponse:
+    return _page(request, 413, "That is too large", f"Send at most {filesizeformat(settings.MAX_UPLOAD_BYTES)}.")
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    return _page(request, 500, "Something broke on our side", "It has been logged. Try again in a moment.")
+
+
+def _page(request: HttpRequest, status: int, title: str, advice: str) -> HttpResponse:
+    if request.path.startswith("/api/"):
+        return JsonResponse({"detail": f"{title}. {advice}"}, status=status)
+    html = render_to_string("error.html", {"title": title, "advice": advice}, request if status in (403, 404) else None)
+    return HttpResponse(html, status=status)

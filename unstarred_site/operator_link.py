@@ -1,0 +1,42 @@
+"""A one-time link that signs in whoever has a shell on the server, so that a laptop needs no OAuth app."""
+
+import secrets
+from hashlib import sha256
+
+from django.contrib import auth, messages
+from django.contrib.auth.hashers import make_password
+from django.contrib.auth.models import User
+from django.core.cache import cache
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_GET
+
+USERNAME = "operator@localhost"  # No GitHub login has an @.
+VALID_SECONDS = 24 * 3600
+
+
+def new_link(site_url: str) -> str:
+    """Any earlier link stops working."""
+    token = secrets.token_urlsafe(24)
+    cache.delete(cache.get("operator:latest", "operator:latest"))
+    cache.set_many({"operator:latest": _key(token), _key(token): True}, VALID_SECONDS)
+    return site_url + reverse("operator", args=[token])
+
+
+@never_cache
+@require_GET
+def sign_in(request: HttpRequest, token: str) -> HttpResponse:
+    # Of two requests at once, only one deletes the entry.
+    if cache.get(_key(token)) and cache.delete(_key(token)):
+        rights = {"is_staff": True, "is_superuser": True, "password": make_password(None)}
+        user, _ = User.objects.get_or_create(username=USERNAME, defaults=rights)
+        auth.login(request, user, backend="django.contrib.auth.backends.ModelBackend")
+    elif not request.user.is_authenticated:
+        messages.error(request, "That link has been used or has expired. `unstarred operator_link` prints a new one.")
+    return redirect("/")
+
+
+def _key(token: str) -> str:
+    return f"operator:{sha256(token.encode()).hexdigest()}"

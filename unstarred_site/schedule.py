@@ -1,0 +1,75 @@
+"""What the slow workers do by themselves."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django.conf import settings
+from django.utils import timezone
+from django_q.models import Schedule
+
+from catalog import job_runner, jobs
+from catalog.locks import try_lock
+
+
+@dataclass(frozen=True)
+class Routine:
+    command: str
+    purpose: str
+    minutes: int | None  # None: only when another job or an operator asks.
+    args: tuple[str, ...] = ()
+    needs: str = ""  # What must be set before it can run.
+
+    def start(self) -> bool:
+        return not self.needs and jobs.start(self.command, *self.args)
+
+
+def routines() -> dict[str, Routine]:
+    may_crawl = settings.GITHUB_TOKEN or settings.GITHUB_CLIENT_SECRET
+    table = [
+        Routine("refresh", "Brings new stars and repos to the shelves, and starts training when it is due.", 30),
+        Routine("train", "Trains a new model version, which is served if it passes the gate.", None),
+        Routine(
+            "crawl",
+            "Finds active starrers on GitHub and fetches their stars.",
+            60 if settings.CRAWL_MINUTES else None,
+            ("--minutes", str(settings.CRAWL_MINUTES or 20)),
+            needs="" if may_crawl else "GITHUB_TOKEN",
+        ),
+        Routine(
+            "fingerprint",
+            "Has Claude describe READMEs, within the budget.",
+            30,
+            needs="" if settings.ANTHROPIC_API_KEY else "ANTHROPIC_API_KEY",
+        ),
+        Routine("tidy", "Prunes old logs, results and sessions.", 6 * 60),
+    ]
+    return {routine.command: routine for routine in table}
+
+
+def begin() -> None:
+    """Take up unfinished jobs, and refresh at once, which is what gives an empty site its starter set."""
+    with try_lock("schedule") as taken:
+        if taken:
+            _install()
+    job_runner.resume()
+    start("refresh")
+
+
+def start(command: str) -> None:
+    routines()[command].start()
+
+
+def _install() -> None:
+    """Store the table as django-q schedules, which fire once however many machines watch them."""
+    _store("resume", 1, "catalog.job_runner.resume")
+    for routine in routines().values():
+        if routine.minutes:
+            _store(routine.command, routine.minutes, f"{__name__}.start", repr(routine.command))
+        else:
+            Schedule.objects.filter(name=routine.command).delete()
+
+
+def _store(name: str, minutes: int, func: str, args: str | None = None) -> None:
+    fields = {"func": func, "args": args, "schedule_type": Schedule.MINUTES, "minutes": minutes, "cluster": "slow"}
+    first_run = timezone.now() + timedelta(minutes=2)  # The first refresh has the machine to itself.
+    Schedule.objects.update_or_create(name=name, defaults=fields, create_defaults={**fields, "next_run": first_run})

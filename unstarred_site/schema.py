@@ -1,0 +1,43 @@
+"""Bringing the database up to date before a command uses it."""
+
+import sys
+import time
+
+from django.conf import settings
+from django.core.management import call_command
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
+
+from catalog.errors import Refusal
+from catalog.locks import try_lock
+
+
+def migrate() -> None:
+    while is_outdated():
+        with try_lock("migrate") as taken:
+            if taken:
+                _check_server()
+                print("Updating the database.", file=sys.stderr)
+                call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+                call_command("createcachetable", verbosity=0)
+                return
+        time.sleep(0.2)
+
+
+def is_outdated() -> bool:
+    executor = MigrationExecutor(connection)
+    pending = executor.migration_plan(executor.loader.graph.leaf_nodes())
+    return bool(pending) or settings.CACHES["default"]["LOCATION"] not in connection.introspection.table_names()
+
+
+def _check_server() -> None:
+    loader = MigrationExecutor(connection).loader
+    apps = {app for app, _ in loader.applied_migrations}
+    if "catalog" not in apps and apps - loader.migrated_apps:
+        raise Refusal("DATABASE_URL names a database that another Django project is using. Give unstarred its own.")
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT string_to_array(default_version, '.')::int[] FROM pg_available_extensions WHERE name = 'vector'"
+        )
+        if (cursor.fetchone() or [[]])[0] < [0, 8]:
+            raise Refusal("The PostgreSQL server at DATABASE_URL needs the pgvector extension, 0.8 or later.")

@@ -1,0 +1,78 @@
+"""One queue's django-q cluster, which gives up when it stalls, so that its supervisor starts a sound one."""
+
+import signal
+import threading
+import time
+import uuid
+from contextlib import suppress
+from typing import Any
+
+import psutil
+from django.conf import settings
+from django.core.cache import cache
+from django.db import Error, connection
+from django_q.cluster import Sentinel
+from django_q.conf import Conf
+
+from catalog.errors import Refusal
+
+QUEUES = ("fast", "slow")
+STALL_SECONDS = 30
+HEARTBEAT_SECONDS = 10
+IDLE = -1  # What a worker's timer reads between tasks.
+
+
+def work(queue: str) -> None:
+    # Q_CLUSTER_NAME would do the same, but jobs would inherit it and send their own tasks to the wrong queue.
+    Conf.CLUSTER_NAME = queue
+    for option, value in settings.Q_CLUSTER["ALT_CLUSTERS"].get(queue, {}).items():
+        setattr(Conf, option.upper(), value)
+    handlers = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
+    sentinel = Watchdog(threading.Event(), threading.Event(), uuid.uuid4(), start=False)
+    for number, handler in handlers.items():
+        signal.signal(number, handler)
+    try:
+        sentinel.start()
+    finally:
+        _end_descendants()
+
+
+def alive() -> dict[str, bool]:
+    """Which queues have workers, on any machine."""
+    beating = cache.get_many([f"workers:{queue}" for queue in QUEUES])
+    return {queue: f"workers:{queue}" in beating for queue in QUEUES}
+
+
+class Watchdog(Sentinel):
+    """An idle worker holds the lock on the cluster's queue. If it is killed, the others wait for that lock for ever."""
+
+    moving_at = beat_at = 0.0
+
+    def reincarnate(self, process: Any) -> None:
+        killed = (process.exitcode or 0) < 0
+        if killed and (process not in self.pool or process.timer.value == IDLE):
+            raise Refusal("A process of the cluster was killed and may have left its queue locked.")
+        super().reincarnate(process)
+
+    def status(self) -> str:
+        """The sentinel asks for this on each of its rounds."""
+        now = time.monotonic()
+        if self.task_queue.empty() or all(worker.timer.value != IDLE for worker in self.pool):
+            self.moving_at = now
+        elif now - self.moving_at > STALL_SECONDS:
+            raise Refusal("The cluster has stalled: tasks are waiting while workers are idle.")
+        if now - self.beat_at > HEARTBEAT_SECONDS:
+            self.beat_at = now
+            with suppress(Error):
+                cache.set(f"workers:{Conf.CLUSTER_NAME}", True, 3 * HEARTBEAT_SECONDS)
+            connection.close()
+        return super().status()
+
+
+def _end_descendants() -> None:
+    remaining = psutil.Process().children(recursive=True)
+    for number in (signal.SIGTERM, signal.SIGKILL):
+        for process in remaining:
+            with suppress(psutil.NoSuchProcess):
+                process.send_signal(number)
+        _, remaining = psutil.wait_procs(remaining, timeout=1)
