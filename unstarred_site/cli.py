@@ -1,6 +1,7 @@
 """The `unstarred` command: Django's management commands, with the database ready and failures in one line."""
 
 import errno
+import gc
 import os
 import signal
 import sys
@@ -72,6 +73,7 @@ def site(*, database: bool = True, migrate: bool = True) -> Iterator[None]:
                 url = stack.enter_context(embedded.database(home))
                 os.environ["DATABASE_URL"] = url
         django.setup()
+        gc.freeze()  # Forked workers go on sharing these pages, since the collector won't write to them.
         stack.callback(connections.close_all)
         if database and migrate:
             from unstarred_site import schema

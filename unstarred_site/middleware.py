@@ -11,7 +11,7 @@ Handler = Callable[[HttpRequest], HttpResponse]
 
 
 def client_address(get_response: Handler) -> Handler:
-    """Make REMOTE_ADDR the visitor's. Each trusted proxy adds one entry; anything before those is the visitor's claim."""
+    """Make REMOTE_ADDR the visitor's. Each trusted proxy adds one entry; any before those may be forged."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
         if settings.PROXIES:

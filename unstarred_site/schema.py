@@ -37,7 +37,8 @@ def _check_server() -> None:
         raise Refusal("DATABASE_URL names a database that another Django project is using. Give unstarred its own.")
     with connection.cursor() as cursor:
         cursor.execute(
-            "SELECT string_to_array(default_version, '.')::int[] FROM pg_available_extensions WHERE name = 'vector'"
+            """SELECT FROM pg_available_extensions
+               WHERE name = 'vector' AND string_to_array(default_version, '.')::int[] >= '{0, 8}'"""
         )
-        if (cursor.fetchone() or [[]])[0] < [0, 8]:
+        if not cursor.rowcount:
             raise Refusal("The PostgreSQL server at DATABASE_URL needs the pgvector extension, 0.8 or later.")

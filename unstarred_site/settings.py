@@ -64,6 +64,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
+    "accounts.oauth.SignInFailures",
 ]
 ROOT_URLCONF = "unstarred_site.urls"
 TEMPLATES = [
@@ -122,8 +123,8 @@ Q_CLUSTER = {
     "catch_up": False,
     "cache": "local",  # A cluster stores its statistics twice a second.
     "max_rss": 400_000,
-    # A worker for each kind of job, so that none waits for another. They only wait for subprocesses.
-    "ALT_CLUSTERS": {"slow": {"workers": 6, "timeout": 24 * 3600, "retry": 100 * 3600, "poll": 1}},
+    # One worker each for crawl, fingerprint and train, and one more, so that refresh never waits behind them.
+    "ALT_CLUSTERS": {"slow": {"workers": 4, "timeout": 24 * 3600, "retry": 100 * 3600, "poll": 1}},
 }
 CRAWL_MINUTES = env.int("UNSTARRED_CRAWL_MINUTES", 20)
 
@@ -132,6 +133,22 @@ GITHUB_API_URL = deployment.url("GITHUB_API_URL", "https://api.github.com")
 GITHUB_TOKEN = env.str("GITHUB_TOKEN", "")
 GITHUB_CLIENT_ID = env.str("GITHUB_CLIENT_ID", "")
 GITHUB_CLIENT_SECRET = env.str("GITHUB_CLIENT_SECRET", "")
+# The public archives know only the people of github.com.
+_ARCHIVES = ["https://gharchive.open-digger.cn", "https://data.gharchive.org"]
+GITHUB_ARCHIVE_URLS = env.list("GITHUB_ARCHIVE_URLS", default=_ARCHIVES * (GITHUB_API_URL == "https://api.github.com"))
+CRAWL_PEOPLE = env.int("UNSTARRED_CRAWL_PEOPLE", 5000)
+
+AUTHENTICATION_BACKENDS = ["django.contrib.auth.backends.ModelBackend", "accounts.oauth.GitHub"]
+LOGIN_URL = SOCIAL_AUTH_LOGIN_ERROR_URL = "sign-in"
+LOGIN_REDIRECT_URL = "/"
+SOCIAL_AUTH_PIPELINE = [
+    "social_core.pipeline.social_auth.social_details",
+    "social_core.pipeline.social_auth.social_uid",
+    "social_core.pipeline.social_auth.social_user",
+    "accounts.oauth.find_user",
+    "social_core.pipeline.social_auth.associate_user",
+    "accounts.oauth.start_sync",
+]
 
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
@@ -146,9 +163,9 @@ CONTENT_SECURITY_POLICY = {
 
 ANTHROPIC_API_KEY = env.str("ANTHROPIC_API_KEY", "")
 ANTHROPIC_BASE_URL = deployment.url("ANTHROPIC_BASE_URL", "https://api.anthropic.com")
-CLAUDE_CHAT_MODEL = env.str("CLAUDE_CHAT_MODEL", "claude-sonnet-5-6")
-CLAUDE_FINGERPRINT_MODEL = env.str("CLAUDE_FINGERPRINT_MODEL", "claude-haiku-5-5")
-CLAUDE_DAILY_BUDGET = env.float("CLAUDE_DAILY_BUDGET", 4.0)  # US dollars, like the next.
-CLAUDE_PERSON_BUDGET = env.float("CLAUDE_PERSON_BUDGET", 0.5)
-CLAUDE_FOR_ANONYMOUS = env.bool("CLAUDE_FOR_ANONYMOUS", False)
-CLAUDE_PRICES = env.json("CLAUDE_PRICES", {})
+CLAUDE_CHAT_MODEL = env.str("UNSTARRED_CLAUDE_CHAT_MODEL", "claude-sonnet-5-6")
+CLAUDE_FINGERPRINT_MODEL = env.str("UNSTARRED_CLAUDE_FINGERPRINT_MODEL", "claude-haiku-5-5")
+CLAUDE_DAILY_BUDGET = env.float("UNSTARRED_CLAUDE_DAILY_BUDGET", 4.0)  # US dollars, like the next.
+CLAUDE_PERSON_BUDGET = env.float("UNSTARRED_CLAUDE_PERSON_BUDGET", 0.5)
+CLAUDE_FOR_ANONYMOUS = env.bool("UNSTARRED_CLAUDE_FOR_ANONYMOUS", False)
+CLAUDE_OTHER_PRICE = env.float("UNSTARRED_CLAUDE_INPUT_PRICE", 4.0), env.float("UNSTARRED_CLAUDE_OUTPUT_PRICE", 20.0)
