@@ -25,14 +25,19 @@ def run(request_id: int) -> None:
         if not taken or is_locked(request.command) or not pending.update(attempts=request.attempts + 1):
             return
         connection.close()  # It would not outlast a restart of the database.
+        started_at = timezone.now()
         status, last_words = _execute(request.line)
         if _was_interrupted(status):
             if request.attempts + 1 < MAX_ATTEMPTS:
                 return
             last_words = f"It was interrupted {MAX_ATTEMPTS} times in a row. Is the machine short of memory?"
-        if status:
-            failure = {"state": Job.State.FAILED, "error": jobs.storable(last_words), "finished_at": timezone.now()}
-            Job.objects.update_or_create(name=request.command, defaults=failure)
+        outcome = {
+            "state": Job.State.FAILED if status else Job.State.DONE,
+            "error": jobs.storable(last_words) if status else "",
+            "started_at": started_at,
+            "finished_at": timezone.now(),
+        }
+        Job.objects.update_or_create(name=request.command, defaults=outcome)  # It may have ended before `running`.
         pending.delete()
     resume()
 

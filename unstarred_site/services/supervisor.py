@@ -62,7 +62,8 @@ def _tethered(command: list[str], signal_name: str) -> list[str]:
 
 def _launch(config: Path) -> subprocess.Popen[bytes]:
     command = _tethered([sys.executable, "-P", "-m", "supervisor.supervisord", "-c", str(config)], "TERM")
-    environment = {**os.environ, "PYTHONUNBUFFERED": "1"}
+    logs = str(config.parent).replace("%", "%%")  # supervisord expands a program's log path twice.
+    environment = {**os.environ, "UNSTARRED_LOGS": logs, "PYTHONUNBUFFERED": "1"}
     return subprocess.Popen(command, stdin=subprocess.PIPE, env=environment, start_new_session=True)
 
 
@@ -87,7 +88,7 @@ def _write_config(logs: Path, address: Address) -> Path:
             "stopwaitsecs": "4",
             "killasgroup": "true",
             "redirect_stderr": "true",
-            "stdout_logfile": f"%(here)s/{name}.log",
+            "stdout_logfile": f"%(ENV_UNSTARRED_LOGS)s/{name}.log",
             "stdout_logfile_maxbytes": "5MB",
             "stdout_logfile_backups": "1",
         }

@@ -1,0 +1,98 @@
+import sys
+import time
+
+import pytest
+from django.db import transaction
+from django_q.models import OrmQ
+
+from catalog import job_runner, jobs
+from catalog.errors import Refusal
+from catalog.locks import try_lock
+from catalog.models import Job, JobRequest
+
+pytestmark = pytest.mark.django_db
+
+
+def test_a_job_runs_once_at_a_time_and_beside_others():
+    with jobs.running("train") as progress, jobs.running("crawl"):
+        progress("Fitting\0", 3, 4)
+        assert jobs.state_of(Job.objects.get(name="train")) == "running"
+        with pytest.raises(Refusal, match="train is already running"), jobs.running("train"):
+            pass
+    assert Job.objects.values_list("state", "step", "done", "total").get(name="train") == ("done", "Fitting", 3, 4)
+
+
+def test_a_failure_is_kept_and_frees_the_job():
+    with pytest.raises(Refusal), jobs.running("train"):
+        raise Refusal("Too few stars.")
+    assert Job.objects.values_list("state", "error").get() == ("failed", "Too few stars.")
+    assert jobs.start("train")
+
+
+def test_a_job_whose_process_has_gone_is_interrupted():
+    assert jobs.state_of(Job.objects.create(name="train", state="running")) == "interrupted"
+
+
+@pytest.mark.django_db(transaction=True)
+def test_progress_is_stored_apart_from_the_jobs_own_transaction(monkeypatch):
+    monkeypatch.setattr(jobs, "HEARTBEAT_SECONDS", 0.01)
+    with jobs.running("import") as progress:
+        with transaction.atomic():
+            progress("Copying", 5)
+            for _ in range(3000):
+                if Job.objects.filter(done=5):
+                    break
+                time.sleep(0.01)
+            transaction.set_rollback(True)
+        assert Job.objects.get().done == 5
+
+
+def test_a_command_is_queued_once_for_the_slow_workers():
+    assert [jobs.start("refresh"), jobs.start("refresh"), jobs.start("refresh", "--serve", 3)] == [True, False, True]
+    assert list(OrmQ.objects.values_list("key", flat=True)) == ["slow", "slow"]
+
+
+def test_a_running_command_is_queued_again_only_with_arguments():
+    with jobs.running("refresh"):
+        assert [jobs.start("refresh"), jobs.start("refresh", "--serve", 3)] == [False, True]
+
+
+@pytest.mark.django_db(transaction=True)
+class TestRunner:
+    @pytest.fixture
+    def request_for(self, settings):
+        def queue(script):
+            settings.COMMAND_LINE = [sys.executable, "-c", f"import os, sys; {script}"]
+            return JobRequest.objects.create(line=["train", "a b; c"]).pk
+
+        return queue
+
+    def test_it_runs_the_command_once_at_low_priority(self, request_for, tmp_path):
+        key = request_for(f"print(sys.argv[1:], os.nice(0) >= 10, file=open({str(tmp_path / 'log')!r}, 'a'))")
+        job_runner.run(key)
+        job_runner.run(key)
+        assert (tmp_path / "log").read_text() == "['train', 'a b; c'] True\n"
+        assert not JobRequest.objects.exists()
+
+    def test_a_failure_is_shown_and_not_repeated(self, request_for):
+        job_runner.run(request_for("sys.exit('Working\\nNo such version.')"))
+        assert Job.objects.values_list("state", "error").get() == ("failed", "No such version.")
+        assert not JobRequest.objects.exists()
+
+    @pytest.mark.parametrize("end", ["os.kill(os.getpid(), 9)", "sys.exit(os.EX_TEMPFAIL)"])
+    def test_an_interrupted_command_is_taken_up_again_but_not_for_ever(self, request_for, end):
+        key = request_for(end)
+        job_runner.run(key)
+        job_runner.resume()
+        assert [task.args() for task in OrmQ.objects.all()] == [(key,)]
+        job_runner.run(key)
+        job_runner.run(key)
+        assert "interrupted 3 times" in Job.objects.get().error
+        assert not JobRequest.objects.exists()
+
+    def test_a_request_waits_for_a_run_that_was_started_by_hand(self, request_for):
+        key = request_for("pass")
+        with try_lock("train"):
+            job_runner.run(key)
+            job_runner.resume()
+        assert (JobRequest.objects.get().attempts, OrmQ.objects.count()) == (0, 0)

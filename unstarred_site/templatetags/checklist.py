@@ -1,0 +1,6 @@
+from django import template
+
+from unstarred_site.checklist import steps
+
+register = template.Library()
+register.simple_tag(steps, name="checklist")
