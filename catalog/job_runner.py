@@ -38,7 +38,7 @@ def run(request_id: int) -> None:
             "finished_at": timezone.now(),
         }
         Job.objects.update_or_create(name=request.command, defaults=outcome)  # It may have ended before `running`.
-        pending.delete()
+        pending.exclude(attempts=0).delete()  # None, if it was asked for again meanwhile.
     resume()
 
 

@@ -45,17 +45,20 @@ def running(name: str) -> Iterator[Progress]:
         reporter.finish(Job.State.DONE)
 
 
-def start(command: str, *args: object) -> bool:
+def start(command: str, *args: object, again: bool = False) -> bool:
     """Queue a management command for the slow workers, and say whether that was needed.
 
-    With arguments, it waits its turn behind a run of the same command, since it may ask for something else.
+    With arguments it waits its turn behind a run of the same command, since it may ask for something else.
+    `again` asks for a run that begins after now, for when one that is under way would miss new data.
     """
-    if not args and is_locked(command):
+    if not args and not again and is_locked(command):
         return False
     request, created = JobRequest.objects.get_or_create(line=[command, *map(str, args)])
     if created:
         dispatch(request)
-    return created
+    elif again and not JobRequest.objects.filter(pk=request.pk).update(attempts=0):
+        return start(command, *args, again=True)  # That run has just ended.
+    return created or again
 
 
 def dispatch(request: JobRequest) -> None:

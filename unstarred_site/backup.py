@@ -80,7 +80,11 @@ def _write(archive: ZipFile, progress: Progress) -> None:
     # After the database, since a model's files are written before the row that names them.
     progress("Saving the model files")
     for name in _model_files():
-        with default_storage.open(name) as source, archive.open(MODELS + name, "w", force_zip64=True) as member:
+        with (
+            suppress(FileNotFoundError),  # An old snapshot, which a refresh has just deleted.
+            default_storage.open(name) as source,
+            archive.open(MODELS + name, "w", force_zip64=True) as member,
+        ):
             shutil.copyfileobj(source, member)
 
 

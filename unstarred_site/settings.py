@@ -64,6 +64,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
+    "recommender.views.refusals.ShowRefusals",
     "accounts.oauth.SignInFailures",
 ]
 ROOT_URLCONF = "unstarred_site.urls"
@@ -77,6 +78,7 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
+                "recommender.context.site",
             ]
         },
     }
@@ -123,8 +125,8 @@ Q_CLUSTER = {
     "catch_up": False,
     "cache": "local",  # A cluster stores its statistics twice a second.
     "max_rss": 400_000,
-    # One worker each for crawl, fingerprint and train, and one more, so that refresh never waits behind them.
-    "ALT_CLUSTERS": {"slow": {"workers": 4, "timeout": 24 * 3600, "retry": 100 * 3600, "poll": 1}},
+    # A worker each for crawl, fingerprint, reindex and train, and one more, so that refresh never waits behind them.
+    "ALT_CLUSTERS": {"slow": {"workers": 5, "timeout": 24 * 3600, "retry": 100 * 3600, "poll": 1}},
 }
 CRAWL_MINUTES = env.int("UNSTARRED_CRAWL_MINUTES", 20)
 

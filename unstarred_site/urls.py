@@ -8,6 +8,7 @@ urlpatterns = [
     path("", include("accounts.urls")),
     path("admin/", admin.site.urls),
     path("", include("recommender.urls")),
+    path("", include("librarian.urls")),
 ]
 
 handler400 = "unstarred_site.errors.bad_request"

@@ -90,6 +90,16 @@ class TestRunner:
         assert "interrupted 3 times" in Job.objects.get().error
         assert not JobRequest.objects.exists()
 
+    def test_a_command_that_is_asked_for_again_during_its_run_runs_once_more(self, monkeypatch):
+        wishes = [True, False]
+        monkeypatch.setattr(job_runner, "_execute", lambda line: (jobs.start(*line, again=wishes.pop(0)) and 0, ""))
+        jobs.start("refresh")
+        key = JobRequest.objects.get().pk
+        for _ in range(3):
+            job_runner.run(key)
+        assert not wishes
+        assert not JobRequest.objects.exists()
+
     def test_a_request_waits_for_a_run_that_was_started_by_hand(self, request_for):
         key = request_for("pass")
         with try_lock("train"):

@@ -1,14 +1,17 @@
 """gunicorn. A chat stream holds one thread for as long as it is open, so each process has many."""
 
 import os
+from contextlib import suppress
+from threading import Thread
 from typing import Any
 
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
-from django.db import connections
+from django.db import Error, connections
 from django.urls import get_resolver
 from gunicorn.app.base import BaseApplication
 
+from recommender.picks import NoModel
 from unstarred_site.services.address import Address
 
 ONE_THREAD_EACH = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
@@ -28,6 +31,16 @@ def serve(address: Address) -> None:
         raise
 
 
+def _warm_up() -> None:
+    """Load the model before a visitor needs it, and after the fork, which torch's threads don't survive."""
+    from recommender import serving
+
+    serving.prepare()
+    with suppress(NoModel, Error):
+        serving.served()
+    connections.close_all()
+
+
 class _Gunicorn(BaseApplication):
     def __init__(self, address: Address) -> None:
         self.address = address
@@ -42,6 +55,7 @@ class _Gunicorn(BaseApplication):
             "timeout": 120,
             "graceful_timeout": 2,
             "control_socket_disable": True,
+            "post_worker_init": lambda worker: Thread(target=_warm_up, daemon=True).start(),
         }
         for name, value in options.items():
             self.cfg.set(name, value)
