@@ -1,13 +1,190 @@
+"""Anybody's public stars, by login, without signing in. A look-up enrols nobody in training or the crawl."""
+
+import re
+import time
+from contextlib import suppress
+from datetime import timedelta
+from ipaddress import ip_network
+
+from django.conf import settings
+from django.core.cache import cache
+from django.utils import timezone
+from django.utils.crypto import salted_hmac
+from django_q.tasks import async_task
+
+from accounts.scouting import embed, scout
 from catalog.errors import Refusal
-from catalog.models import Starrer
+from catalog.github.client import public_client, site_client
+from catalog.github.credentials import ANONYMOUS, site_credential
+from catalog.github.errors import GitHubError, NotFound, RateLimited, Unavailable
+from catalog.github.leases import lease
+from catalog.github.records import LOGIN, clean
+from catalog.github.star_lists import keep, read_page
+from catalog.github.starrers import store_person
+from catalog.models import Removal, StarList, Starrer
+
+FRESH = timedelta(hours=1)
+PAGES_AT_ONCE, SECONDS_AT_ONCE = 3, 1.0  # While the visitor waits.
+PATIENCE_SECONDS = 4
+PER_HOUR = 30  # Look-ups that reach GitHub, from one address.
+MAX_LENGTH = 300
 
 
 class LookupFailed(Refusal):
     status = 404
 
 
+class NotALogin(LookupFailed):
+    status = 400
+
+
+class Unknown(LookupFailed):
+    pass
+
+
+class NotAPerson(LookupFailed):
+    pass
+
+
+class NoStars(LookupFailed):
+    def __init__(self, login: str) -> None:
+        super().__init__(f"{login} has no public stars: the list is empty, or the profile is private.")
+
+
+class Removed(LookupFailed):
+    status = 410
+
+    def __init__(self, login: str) -> None:
+        super().__init__(f"{login} has asked to be left out of this site.")
+
+
+class TooMany(LookupFailed):
+    status = 429
+
+
+class QuotaSpent(LookupFailed):
+    status = 503
+
+
+class Outage(LookupFailed):
+    status = 502
+
+
 def find_starrer(text: str, client_ip: str | None = None) -> Starrer:
-    login = text.strip().rstrip("/").rpartition("/")[2].removeprefix("@")
-    if starrer := Starrer.objects.public().named(login).first():
-        return starrer
-    raise LookupFailed(f"Nobody here is called {login}.")
+    """Take `name`, `@name` or a profile's address. Raise LookupFailed rather than return somebody private."""
+    login = parse_login(text)
+    if Removal.objects.covering(login).exists():
+        raise Removed(login)
+    # Imported and sample people come first, and their names are never sent to GitHub.
+    starrer = Starrer.objects.named(login).select_related("star_list").order_by("-source").first()
+    if starrer is None or _is_stale(starrer):
+        try:
+            starrer = _look_up(login, client_ip)
+        except (TooMany, QuotaSpent, Outage):
+            if starrer is None or not starrer.stars.exists():
+                raise
+    if starrer.private:
+        raise NoStars(starrer.login)
+    return starrer
+
+
+def parse_login(text: str) -> str:
+    hosts = rf"(?:(?:https?://)?(?:www\.)?github\.com|{re.escape(settings.GITHUB_URL)})"
+    profile = re.match(rf"{hosts}/([^/?#]+)", text.strip(), re.IGNORECASE)
+    login = profile[1] if profile else text.strip().removeprefix("@")
+    if not login or len(text) > MAX_LENGTH or clean(login) != login:
+        raise _not_a_login()
+    return login
+
+
+def read_rest(starrer_id: int) -> None:
+    """A task. Without a token the whole site has 60 requests an hour, so most are kept for first pages."""
+    reserve = 0.7 if site_credential() == ANONYMOUS else 0.1
+    with suppress(GitHubError):
+        while _read(starrer_id, reserve, resuming=True):
+            pass
+    scout(starrer_id)
+
+
+def _is_stale(starrer: Starrer) -> bool:
+    if starrer.source != Starrer.Source.GITHUB:
+        return False
+    star_list = getattr(starrer, "star_list", None)
+    if star_list and star_list.keeper == StarList.Keeper.ACCOUNT:
+        return False
+    return not (star_list and star_list.read_at and star_list.read_at + FRESH > timezone.now())
+
+
+def _look_up(login: str, client_ip: str | None) -> Starrer:
+    if not LOGIN.fullmatch(login):
+        raise _not_a_login()
+    key = f"lookup:{login.lower()}"
+    if refusal := cache.get(key):
+        raise refusal
+    _count(client_ip)
+    try:
+        return _fetch(login)
+    except (Unknown, NotAPerson) as refusal:
+        cache.set(key, refusal, FRESH.total_seconds())
+        raise
+
+
+def _fetch(login: str) -> Starrer:
+    try:
+        person = site_client().person(login)
+        if person.kind != "User":
+            raise NotAPerson(f"{person.login} is an organisation or a bot, and has no stars. Try a person's login.")
+        if Removal.objects.covering(person.login, person.id).exists():
+            raise Removed(person.login)
+        starrer = store_person(person)
+        keep(starrer, StarList.Keeper.LOOKUP)
+        _read_newest(starrer.pk)
+    except NotFound:
+        raise Unknown(f"GitHub has nobody called {login}. Check the spelling.") from None
+    except RateLimited as error:
+        raise QuotaSpent(f"{error} Try again then, or pick a few repos that you like instead.") from None
+    except GitHubError as error:
+        raise Outage(f"{error} Try again in a few minutes.") from None
+    async_task(read_rest, starrer.pk)
+    return Starrer.objects.get(pk=starrer.pk)
+
+
+def _read_newest(starrer_id: int) -> None:
+    deadline = time.monotonic() + SECONDS_AT_ONCE
+    _read(starrer_id, resuming=False)
+    with suppress(GitHubError):  # One page makes a shelf.
+        for _ in range(PAGES_AT_ONCE - 1):
+            if time.monotonic() > deadline or not _read(starrer_id, resuming=True):
+                break
+    while StarList.objects.filter(pk=starrer_id, read_at=None).exists():  # Somebody else is reading it just now.
+        if time.monotonic() > deadline + PATIENCE_SECONDS:
+            raise Unavailable("GitHub is slow to answer.")
+        time.sleep(0.1)
+
+
+def _read(starrer_id: int, reserve: float = 0, *, resuming: bool) -> bool:
+    """Read one page, and say whether there are more."""
+    lists = StarList.objects.filter(starrer=starrer_id).exclude(keeper=StarList.Keeper.ACCOUNT)
+    with lease((lists.exclude(next_page="") if resuming else lists).select_related("starrer")) as star_list:
+        if star_list is None:
+            return False
+        if star_list.next_page and not resuming:
+            star_list.next_page = star_list.etag = ""  # The newest stars matter more than an unfinished pass.
+        embed(read_page(star_list, public_client(star_list.starrer.github_id, reserve)))
+        return bool(star_list.next_page)
+
+
+def _count(client_ip: str | None) -> None:
+    if not client_ip:
+        return
+    with suppress(ValueError):  # One IPv6 subscriber has a whole /64.
+        client_ip = str(ip_network(f"{client_ip}/64", strict=False))
+    key = f"lookups:{timezone.now():%d-%H}:{salted_hmac('lookups', client_ip).hexdigest()}"
+    count = cache.get(key, 0)
+    if count >= PER_HOUR:
+        raise TooMany(f"You have looked up {PER_HOUR} people this hour. Try again in the next one.")
+    cache.set(key, count + 1, 3600)
+
+
+def _not_a_login() -> NotALogin:
+    return NotALogin("That isn't a GitHub login. Try a name such as octocat, or the address of a profile.")

@@ -28,3 +28,9 @@ class Account(models.Model):
 
     def __str__(self) -> str:
         return str(self.starrer or self.user)
+
+    @property
+    def must_sign_in_again(self) -> bool:
+        """Without their token, a sync can read only what is public."""
+        lapsed = self.proof == Account.Proof.SIGN_IN and not self.sealed_tokens
+        return lapsed and self.starrer is not None and self.starrer.private

@@ -1,8 +1,10 @@
 from django.contrib.auth.base_user import AbstractBaseUser
-from django.contrib.auth.models import AnonymousUser
+from django.contrib.auth.models import AnonymousUser, User
+from django.db import transaction
 
 from accounts.models import Account
-from catalog.models import Starrer
+from catalog.github.star_lists import keep
+from catalog.models import StarList, Starrer
 
 
 def account_of(user: AbstractBaseUser | AnonymousUser) -> Account | None:
@@ -15,3 +17,16 @@ def starrer_of(user: AbstractBaseUser | AnonymousUser) -> Starrer | None:
     if account is None or account.starrer is None or (account.starrer.private and account.proof == Account.Proof.NONE):
         return None
     return account.starrer
+
+
+@transaction.atomic
+def tie(user: User, starrer: Starrer, proof: Account.Proof) -> Account:
+    """From now on these stars are this user's, and their own sync keeps them fresh."""
+    if starrer.github_id:
+        if not StarList.objects.filter(starrer=starrer, read_at__isnull=False).exists():
+            starrer.private = True  # Until a sync has seen that they are public.
+        starrer.enrolled = True
+        starrer.save(update_fields=["private", "enrolled"])
+        keep(starrer, StarList.Keeper.ACCOUNT)
+    fresh = {"starrer": starrer, "proof": proof, "sealed_tokens": "", "stage": Account.Stage.IDLE, "problem": ""}
+    return Account.objects.update_or_create(user=user, defaults=fresh | {"due_at": None})[0]

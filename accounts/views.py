@@ -1,5 +1,111 @@
-from django.http import HttpRequest, HttpResponse
+from typing import cast
+
+from django.conf import settings
+from django.contrib import messages
+from django.contrib.auth import logout
+from django.contrib.auth.decorators import login_required
+from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST, require_safe
+
+from accounts import leaving, operator, sync
+from accounts.export import export
+from accounts.models import Account
+from accounts.people import account_of, starrer_of
+from catalog.errors import Refusal
+from catalog.github.credentials import oauth_app
+from catalog.models import StarList
 
 
+@require_safe
 def sign_in(request: HttpRequest) -> HttpResponse:
-    return HttpResponse()
+    return render(request, "accounts/sign_in.html", _oauth_context(request) | {"next": request.GET.get("next", "")})
+
+
+@require_safe
+@never_cache
+@login_required
+def account(request: HttpRequest) -> HttpResponse:
+    mine = account_of(request.user)
+    context = {"account": mine, "starrer": starrer_of(request.user), "removed": leaving.removals_of(mine).exists()}
+    return render(request, "accounts/account.html", context | _oauth_context(request))
+
+
+@require_safe
+@never_cache
+def sync_status(request: HttpRequest) -> HttpResponse:
+    """Polls itself while a sync runs. `watching` says that the page has seen it running."""
+    mine = account_of(request.user)
+    if mine is None:
+        return HttpResponse()
+    sync.freshen(mine)
+    running = mine.stage != Account.Stage.IDLE
+    context = {"account": mine, "running": running}
+    if running and mine.starrer:
+        star_list = StarList.objects.defer("seen").filter(starrer=mine.starrer).first()
+        context |= {"star_list": star_list, "stars": mine.starrer.stars.count()}
+    response = render(request, "accounts/sync_status.html", context)
+    if "watching" in request.GET and not running:
+        response["HX-Trigger"] = "stars-changed"
+    return response
+
+
+@require_POST
+@login_required
+def sync_now(request: HttpRequest) -> HttpResponse:
+    sync.queue_full(cast(User, request.user))
+    return redirect("account")
+
+
+@require_POST
+@login_required
+def tie(request: HttpRequest) -> HttpResponse:
+    if not request.user.is_superuser:
+        raise PermissionDenied
+    try:
+        operator.tie_to_login(cast(User, request.user), request.POST.get("login", ""))
+    except Refusal as refusal:
+        messages.error(request, str(refusal))
+        return redirect("account")
+    return redirect("/")
+
+
+@require_safe
+@never_cache
+@login_required
+def download(request: HttpRequest) -> HttpResponse:
+    headers = {"Content-Disposition": 'attachment; filename="unstarred.json"'}
+    return JsonResponse(export(cast(User, request.user)), json_dumps_params={"indent": 1}, headers=headers)
+
+
+@require_POST
+@login_required
+def rejoin(request: HttpRequest) -> HttpResponse:
+    leaving.removals_of(account_of(request.user)).delete()
+    return sync_now(request)
+
+
+@require_POST
+@login_required
+def delete(request: HttpRequest) -> HttpResponse:
+    if "sure" not in request.POST:
+        messages.error(request, "Nothing was deleted. Tick the box to confirm.")
+        return redirect("account")
+    leaving.delete_account(cast(User, request.user), keep_out="keep_out" in request.POST)
+    logout(request)
+    messages.success(request, "Your account and its data have been deleted.")
+    return redirect("/")
+
+
+def _oauth_context(request: HttpRequest) -> dict[str, object]:
+    site = settings.PUBLIC_URL or request.build_absolute_uri("/").rstrip("/")
+    return {
+        "oauth": oauth_app() is not None,
+        "github_url": settings.GITHUB_URL,
+        "site": site,
+        "callback": site + reverse("social:complete", args=["github"]),
+    }

@@ -1,0 +1,1 @@
+from catalog.admin import github, repos  # noqa: F401

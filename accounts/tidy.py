@@ -1,0 +1,21 @@
+from datetime import timedelta
+
+from django.db.models import Q
+from django.utils import timezone
+
+from catalog.models import Errand, Quota, Removal, StarList, Starrer
+
+KEEP_LOOKUPS = timedelta(days=7)
+KEEP_UNUSED = timedelta(days=7)
+
+
+def tidy() -> None:
+    now = timezone.now()
+    old = Q(star_list__read_at=None) | Q(star_list__read_at__lt=now - KEEP_LOOKUPS)
+    looked_up = old & Q(star_list__keeper=StarList.Keeper.LOOKUP, enrolled=False)
+    abandoned = Q(star_list__keeper=StarList.Keeper.ACCOUNT)
+    unclaimed = Starrer.objects.filter(accounts=None).exclude(source=Starrer.Source.SAMPLE)
+    unclaimed.filter(looked_up | abandoned).delete()
+    unclaimed.named(*Removal.objects.values_list("login", flat=True)).delete()  # An import may have brought them back.
+    Quota.objects.filter(resets_at__lt=now - KEEP_UNUSED).delete()
+    Errand.objects.filter(leased_until__lt=now - KEEP_UNUSED, due_at__lt=now).delete()  # Planned again if still wanted.

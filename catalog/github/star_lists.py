@@ -1,0 +1,126 @@
+"""Reads a person's stars, a page at a time, for the crawl, a look-up or their own sync.
+
+A page and the place reached are stored in one transaction, so a reader may die at any moment. Stars are deleted only
+when a pass has ended, and only from the stretch of the list that it covered.
+"""
+
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import Max, Min
+from django.db.models.functions import Now
+from django.utils import timezone
+
+from catalog.github.client import Client
+from catalog.github.errors import NotFound
+from catalog.github.records import PAGE_SIZE, StarPage
+from catalog.github.starrers import set_private, store_person
+from catalog.github.store import one_writer, store_stars
+from catalog.models import StarList, Starrer
+
+
+@dataclass(frozen=True)
+class Depth:
+    pages: int
+    full_every: timedelta
+
+
+Keeper = StarList.Keeper
+DEPTHS = {  # In order of precedence.
+    Keeper.LOOKUP: Depth(30, timedelta(days=7)),
+    Keeper.CRAWL: Depth(30, timedelta(days=60)),
+    Keeper.ACCOUNT: Depth(1000, timedelta(days=7)),
+}
+
+
+def keep(starrer: Starrer, keeper: Keeper) -> None:
+    """Put this list in `keeper`'s care, unless it is in better care. A new keeper begins with a full pass."""
+    lesser = list(DEPTHS)[: list(DEPTHS).index(keeper)]
+    StarList.objects.get_or_create(starrer=starrer, defaults={"keeper": keeper})
+    StarList.objects.filter(starrer=starrer, keeper__in=lesser).update(
+        keeper=keeper, full_at=None, next_page="", pages_read=0, leased_until=Now()
+    )
+
+
+def read_page(star_list: StarList, client: Client, *, as_owner: bool = False) -> list[int]:
+    """Read and store the next page of a leased list, and return the primary keys of its repos."""
+    page = _next_page(star_list, client) if star_list.next_page else _first_page(star_list, client)
+    with transaction.atomic():
+        one_writer()
+        ours = StarList.objects.filter(pk=star_list.pk, leased_until=star_list.leased_until)
+        if not ours.select_for_update().exists():  # The person was removed, or another reader has taken over.
+            star_list.next_page = ""
+            return []
+        if not star_list.next_page:
+            star_list.read_at = timezone.now()
+        keys = _take(star_list, page, as_owner) if page else []
+        star_list.save()
+    return keys
+
+
+def _first_page(star_list: StarList, client: Client) -> StarPage | None:
+    starrer, full_every = star_list.starrer, DEPTHS[Keeper(star_list.keeper)].full_every
+    if starrer.private and star_list.keeper != Keeper.ACCOUNT:
+        star_list.etag = ""
+    if star_list.full_at is None or star_list.full_at + full_every < timezone.now():
+        star_list.newest_at, star_list.etag = None, ""
+    star_list.seen, star_list.pages_read = [], 0
+    try:
+        page = client.stars(starrer.login, etag=star_list.etag)
+        if page is None or not _looks_foreign(page, starrer) or client.person(starrer.login).id == starrer.github_id:
+            return page
+    except NotFound:
+        pass
+    # Their login has changed, and may be somebody else's by now.
+    starrer.login = store_person(client.person_by_id(starrer.github_id or 0)).login
+    return client.stars(starrer.login)
+
+
+def _next_page(star_list: StarList, client: Client) -> StarPage | None:
+    try:
+        return client.stars(star_list.starrer.login, star_list.next_page)
+    except NotFound:
+        return StarPage(stars=[], entries=0, next_page="", pages=0, etag="")
+
+
+def _looks_foreign(page: StarPage, starrer: Starrer) -> bool:
+    """Whether the page shares nothing with what we have: no repo that was starred at the same moment."""
+    dated = starrer.stars.filter(exact=True)
+    moments = [starred_at for _, starred_at in page.stars]
+    return page.entries > 0 and not dated.filter(starred_at__in=moments).exists() and dated.exists()
+
+
+def _take(star_list: StarList, page: StarPage, as_owner: bool) -> list[int]:
+    starrer, first = star_list.starrer, not star_list.next_page
+    if first and not as_owner:
+        # To anybody else, a private profile looks like an empty one. So its stars are hidden, not deleted.
+        set_private(starrer, not page.entries)
+    if not page.entries and not (first and as_owner):
+        star_list.next_page, star_list.etag, star_list.seen, star_list.pages_read = "", "", [], 0
+        return []
+    keys = store_stars(starrer, page.stars)
+    star_list.seen += keys
+    star_list.pages_read += 1
+    star_list.pages = max(page.pages, star_list.pages_read)
+    star_list.next_page = page.next_page
+    star_list.etag = page.etag if first else star_list.etag
+    oldest = min((starred_at for _, starred_at in page.stars if starred_at), default=None)
+    caught_up = oldest and star_list.newest_at and oldest <= star_list.newest_at
+    if not page.next_page or caught_up or star_list.pages_read >= DEPTHS[Keeper(star_list.keeper)].pages:
+        # A full page without a link to the next may only have lost its header.
+        _end_pass(star_list, whole_list=not page.next_page and page.entries < PAGE_SIZE)
+    return keys
+
+
+def _end_pass(star_list: StarList, whole_list: bool) -> None:
+    stars = star_list.starrer.stars
+    span = stars.filter(repo__in=star_list.seen).aggregate(oldest=Min("starred_at"), newest=Max("starred_at"))
+    unstarred = stars.exclude(repo__in=star_list.seen)
+    if whole_list:
+        unstarred.delete()
+    elif span["oldest"]:
+        unstarred.filter(exact=True, starred_at__gt=span["oldest"]).delete()
+    if star_list.newest_at is None or whole_list:
+        star_list.full_at = timezone.now()
+    star_list.newest_at, star_list.next_page, star_list.seen, star_list.pages_read = span["newest"], "", [], 0

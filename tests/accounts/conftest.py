@@ -1,0 +1,13 @@
+import pytest
+
+from catalog import encoder
+
+
+@pytest.fixture(autouse=True)
+def no_encoder(monkeypatch):
+    """As on a site that hasn't downloaded the text model yet."""
+
+    def unavailable(download):
+        raise encoder.EncoderUnavailable
+
+    monkeypatch.setattr(encoder, "encoder", unavailable)

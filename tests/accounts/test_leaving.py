@@ -1,0 +1,86 @@
+import pytest
+from django.contrib.auth import get_user
+from django.contrib.auth.models import User
+from django.core.management import call_command
+
+from accounts import lookup
+from accounts.tidy import tidy
+from catalog.models import Removal, Star, Starrer
+from tests.fixtures.github import run_tasks
+
+
+@pytest.fixture
+def reader(github, sign_in_as):
+    person = github.person("Reader", 3)
+    sign_in_as(person)
+    run_tasks()
+    return person
+
+
+def test_the_export_has_their_stars_and_no_token(github, reader, client):
+    response = client.get("/account/export")
+    assert [star["full_name"] for star in response.json()["stars"]] == [repo.full_name for repo in reader.stars]
+    assert response.json()["account"]["login"] == "Reader"
+    assert not [token for token in github.tokens if token in response.text]
+
+
+def test_deletion_takes_their_stars_and_withdraws_the_grant(github, reader, client):
+    assert "Nothing was deleted" in client.post("/account/delete", follow=True).text
+    client.post("/account/delete", {"sure": "on"})
+    assert not (User.objects.exists() or Starrer.objects.exists() or Star.objects.exists() or github.tokens)
+    assert not get_user(client).is_authenticated
+    assert lookup.find_starrer("reader").stars.count() == 3
+
+
+def test_deletion_works_while_github_is_down(github, reader, client):
+    github.fail("", 503)
+    client.post("/account/delete", {"sure": "on"})
+    assert not User.objects.exists()
+
+
+def test_somebody_who_opts_out_stays_out_under_any_login(github, reader, client):
+    client.post("/account/delete", {"sure": "on", "keep_out": "on"})
+    github.rename_person(reader, "renamed")
+    for login in ("reader", "renamed"):
+        with pytest.raises(lookup.Removed):
+            lookup.find_starrer(login)
+    assert not Starrer.objects.exists()
+
+
+def test_somebody_removed_can_have_a_private_shelf_or_rejoin(reader, sign_in_as, client):
+    call_command("remove_login", "@reader")
+    assert not Star.objects.exists()
+    sign_in_as(reader)
+    run_tasks()
+    assert (Star.objects.count(), Starrer.objects.public().count()) == (3, 0)
+    assert "removal list" in client.get("/account").text
+    client.post("/account/rejoin")
+    run_tasks()
+    assert Starrer.objects.real_corpus().exists()
+
+
+def test_the_operator_removes_a_login_in_the_admin(github, admin_client):
+    Starrer.objects.create(source="imported", login="Reader")
+    admin_client.post("/admin/catalog/removal/add/", {"login": "https://github.com/READER"})
+    assert (Removal.objects.get().login, Starrer.objects.count()) == ("reader", 0)
+
+
+def test_the_operator_deleting_their_account_leaves_a_typed_logins_stars(github, admin_client):
+    Starrer.objects.create(source="imported", login="reader")
+    admin_client.post("/account/login", {"login": "reader"})
+    admin_client.post("/account/delete", {"sure": "on", "keep_out": "on"})
+    assert (User.objects.count(), Starrer.objects.count(), Removal.objects.count()) == (0, 1, 0)
+
+
+def test_stars_follow_a_user_who_was_deleted_in_the_admin(reader):
+    tidy()
+    assert Star.objects.exists()
+    User.objects.all().delete()
+    tidy()
+    assert not Star.objects.exists()
+
+
+@pytest.mark.parametrize("path", ["/account/delete", "/account/rejoin", "/account/sync/now", "/account/login"])
+def test_changes_need_a_post_and_a_sign_in(db, client, path):
+    assert client.get(path).status_code == 405
+    assert client.post(path).url.startswith("/sign-in")
