@@ -1,3 +1,7 @@
 pytest_plugins: list[str] = [
     "tests.fixtures.browser",
+    "tests.fixtures.readers",
+    "tests.fixtures.github",
+    "tests.fixtures.claude",
+    "tests.fixtures.served",
 ]

@@ -1,0 +1,116 @@
+"""Why a repo is on a shelf: the kinds of evidence that raised its score most, with the visitor's stars behind each."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+
+from recommender.engine.arrays import top
+from recommender.engine.facts import FACTS
+from recommender.engine.features import cosines
+from recommender.engine.ranker import Ranker
+from recommender.engine.ranking import Ranking, Wishes, likeness
+from recommender.engine.seeker import Seeker
+from recommender.engine.snapshot import Profiles
+
+MOST = 3
+SLIGHT = 0.05  # Log-odds below which a kind of evidence is not worth naming.
+LOOK_BACK = 1000
+
+
+@dataclass(frozen=True)
+class Because:
+    kind: str
+    lead: str
+    repo_ids: tuple[int, ...] = ()  # Only ever the visitor's own stars, likes and repos.
+
+
+def explain(
+    seeker: Seeker, ranker: Ranker | None, ranking: Ranking, page: list[int], wishes: Wishes
+) -> list[list[Because]]:
+    chosen = ranking.chosen[page]
+    if not len(chosen):
+        return []
+    gains: dict[str, np.ndarray] = defaultdict(lambda: np.zeros(len(chosen)))
+    gains["liked"] += ranking.liking[chosen]
+    if ranker:
+        kinds = dict(zip(ranking.features.names, ranking.features.reasons, strict=True))
+        for name, gain in ranker.contributions(ranking.features[chosen]).items():
+            gains[kinds.get(name, "")] += gain
+    else:  # The towers' score has only these terms.
+        gains["taste"] += 1
+        gains["rising" if seeker.snapshot.dated else "popular"] += 0.5
+    gains["taste"] += gains.pop("text", 0)
+    gains.pop("", None)
+    evidence = _Evidence(seeker, ranking.candidates.rows[chosen], wishes)
+    explained = []
+    for pick in range(len(chosen)):
+        raised = sorted((kind for kind in gains if gains[kind][pick] > SLIGHT), key=lambda kind: -gains[kind][pick])
+        found = (Because(kind, *told) for kind in raised if (told := evidence.tell(kind, pick)))
+        explained.append(
+            list(found)[:MOST] or [Because("blend", "Many small signs of your taste, none of them strong")]
+        )
+    return explained
+
+
+class _Evidence:
+    def __init__(self, seeker: Seeker, rows: np.ndarray, wishes: Wishes) -> None:
+        self.seeker, self.rows, snapshot = seeker, rows, seeker.snapshot
+        self.stars, self.own = seeker.history.stars, seeker.history.own
+        self.liked = wishes.liked or self.stars[:0]
+        self.latest, self.known = self.stars[-LOOK_BACK:], seeker.known[-LOOK_BACK:]
+        self.like = {
+            kind: (repos, likeness(seeker, repos, rows))
+            for kind, repos in {"taste": self.latest, "own": self.own, "liked": self.liked}.items()
+        }
+        self.together = cosines(snapshot.starrers[rows], seeker.co_starrers[-LOOK_BACK:])
+
+    def tell(self, kind: str, pick: int) -> tuple[str, tuple[int, ...]] | None:
+        """None where the facts wouldn't bear the sentence out."""
+        snapshot, row, stars = self.seeker.snapshot, self.rows[pick], self.stars
+        facts = dict(zip(FACTS, snapshot.facts[row], strict=True))
+        this_month = int((snapshot.starrers.data[slice(*snapshot.starrers.indptr[row : row + 2])] <= 31).sum())
+        match kind:
+            case "taste" | "liked":
+                ids = _closest(*self.like[kind], pick)
+                liked = np.isin(ids, self.liked.id)
+                ids = ids[liked == liked[:1]]
+                return _naming("Because you liked" if liked[:1].any() else "Because you starred", ids)
+            case "own":
+                return _naming("Close to your own", _closest(*self.like[kind], pick)[:1])
+            case "together" if facts["count"] > 1:
+                best = top(self.together[pick], 2)
+                return _naming(
+                    "Starred by the same people as", stars.id[self.known[best[self.together[pick, best] > 0]]]
+                )
+            case "people" if this_month > 1:
+                return "Rising this month among people with your taste", ()
+            case "people" | "together" if facts["count"]:
+                return f"Starred by {'people' if facts['count'] > 1 else 'somebody'} with your taste", ()
+            case "rising" if this_month:
+                return "Rising this month" if this_month > 1 else "Newly starred this month", ()
+            case "popular" if facts["count"] >= 5 or facts["github_stars"] >= 1000:
+                return "Widely starred", ()
+            case "owner":
+                return _naming("Same owner as", stars.id[stars.owner == snapshot.repos.owner[row]][-1:])
+            case "name":
+                ids, names = np.r_[self.own.id, stars.id], np.r_[self.own.name, stars.name]
+                return _naming("Same name as", ids[names == snapshot.repos.name[row]][-1:])
+            case "fork":
+                ids = np.r_[self.own.id, stars.id]
+                rows = snapshot.by_id.first(ids)
+                related = (rows >= 0) & (snapshot.family[rows] == snapshot.family[row])
+                related |= np.r_[self.own.parent, stars.parent] == snapshot.repos.id[row]
+                return _naming("In the same fork family as", ids[related][-1:])
+            case "language" if snapshot.repos.language[row]:
+                return _naming("In the same language as", stars.id[stars.language == snapshot.repos.language[row]][-1:])
+        return None
+
+
+def _closest(repos: Profiles, similarity: np.ndarray, pick: int) -> np.ndarray:
+    best = top(similarity[:, pick], 2)
+    return repos.id[best[similarity[best, pick] > 0.3]]
+
+
+def _naming(lead: str, ids: np.ndarray) -> tuple[str, tuple[int, ...]] | None:
+    return (lead, tuple(ids.tolist())) if len(ids) else None

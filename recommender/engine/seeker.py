@@ -1,0 +1,145 @@
+"""One history against one snapshot: everything that sources, features and reasons share, each computed once."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import scipy.sparse as sp
+import torch
+
+from recommender.engine.arrays import fading, top, unit
+from recommender.engine.building import MAX_STARS
+from recommender.engine.factors import Factors
+from recommender.engine.history import History
+from recommender.engine.snapshot import Snapshot
+from recommender.engine.towers import OWN, Towers, bags
+
+# Takes a query vector, a limit and a mask of allowed rows; gives the rows of the nearest repos.
+Nearest = Callable[[Snapshot, np.ndarray, int, np.ndarray], np.ndarray]
+
+
+def nearest_in_memory(snapshot: Snapshot, query: np.ndarray, limit: int, allowed: np.ndarray) -> np.ndarray:
+    rows = np.flatnonzero(allowed)
+    scores = snapshot.vectors[rows] @ query if len(rows) < len(allowed) / 8 else (snapshot.vectors @ query)[rows]
+    return rows[top(scores, limit)]
+
+
+@dataclass(frozen=True)
+class Upstream:
+    """All that the ranker's features come from."""
+
+    towers: Towers
+    factors: Factors
+    snapshot: Snapshot
+
+
+@dataclass(frozen=True)
+class Seeker:
+    upstream: Upstream
+    history: History
+    only: np.ndarray | None = None  # [repos]: a filter.
+    index: Nearest = nearest_in_memory
+
+    @property
+    def snapshot(self) -> Snapshot:
+        return self.upstream.snapshot
+
+    @cached_property
+    def rows(self) -> np.ndarray:
+        """Of each star, or -1 for a repo that the snapshot lacks."""
+        return self.snapshot.by_id.first(self.history.stars.id)
+
+    @cached_property
+    def known(self) -> np.ndarray:
+        """Places in the history of the latest stars that have a row."""
+        return np.flatnonzero(self.rows >= 0)[-MAX_STARS:]
+
+    @cached_property
+    def unseen(self) -> np.ndarray:
+        """[repos]: what could be on their shelf, filters aside."""
+        unseen = self.snapshot.showable & (self.snapshot.repos.owner != self.history.login)
+        unseen[self.rows[self.rows >= 0]] = unseen[self.history.seen] = False
+        return unseen
+
+    @cached_property
+    def allowed(self) -> np.ndarray:
+        return self.unseen if self.only is None else self.unseen & self.only
+
+    @cached_property
+    def today(self) -> float:
+        """Somebody whose stars run past the corpus's present lives in their own."""
+        return np.fmax(self.snapshot.now, np.nanmax(self.history.days, initial=0))
+
+    @cached_property
+    def ages(self) -> np.ndarray:
+        exact = self.history.exact & self.snapshot.dated
+        return np.where(exact, self.today - self.history.days, np.nan).astype(np.float32)
+
+    @cached_property
+    def recency(self) -> np.ndarray:
+        """A weight for each star that halves with every 50 later ones."""
+        return fading(np.arange(len(self.rows), dtype=np.float32)[::-1], 50 if self.snapshot.dated else np.inf)
+
+    @cached_property
+    def text(self) -> np.ndarray:
+        return self.history.stars.content[:, : self.snapshot.text_width]
+
+    @cached_property
+    def query(self) -> np.ndarray:
+        """The query tower's vector."""
+        stars, own, size = self.history.stars, self.history.own[:OWN], len(self.rows)
+        idle = self.today - self.history.days[-1:] if size else np.zeros(1)
+        own_places = np.r_[size + np.arange(len(own)), -1][None]
+        batch = bags(np.r_[np.arange(size), -1], np.array([0]), np.array([size]), own_places, idle)
+        content, slots = (
+            torch.from_numpy(np.r_[stars.content, own.content]),
+            torch.from_numpy(np.r_[stars.slot, own.slot, 0]),
+        )
+        with torch.no_grad():
+            return self.upstream.towers.queries(batch, content, slots)[0].numpy()
+
+    def nearest(self, vector: np.ndarray, limit: int) -> np.ndarray:
+        return self.index(self.snapshot, vector, limit, self.allowed)
+
+    @cached_property
+    def factor_slots(self) -> np.ndarray:
+        slots = self.snapshot.factor_slot[self.rows[self.known]]
+        return slots[slots >= 0]
+
+    @cached_property
+    def co_starrers(self) -> sp.csr_array:
+        """[known, people]: the age of each star that anybody gave to the same repos."""
+        return self.snapshot.starrers[self.rows[self.known]]
+
+    @cached_property
+    def affinity(self) -> dict[str, np.ndarray]:
+        """[people] each: how much everybody else is like them, in several senses."""
+        snapshot, shared = self.snapshot, self.co_starrers
+        count = snapshot.count[self.rows[self.known]].clip(1)
+        sizes = np.diff(shared.indptr)
+
+        def overlap(mine: np.ndarray, theirs: np.ndarray | float = 1.0) -> np.ndarray:
+            return np.bincount(shared.indices, np.repeat(mine, sizes) * theirs, len(snapshot.volume))
+
+        rare, plain, volume = overlap(1 / count), overlap(count**-0.5), snapshot.volume.clip(1)
+        kinds = {
+            "walk": rare / volume / max(len(count), 1),
+            "plain": plain / max(len(count), 1),
+            "stars": (rare / snapshot.norm / np.sqrt((1 / count).sum()).clip(1e-3)) ** 2,
+        }
+        if snapshot.dated:
+            mine = self.recency[self.known] / np.sqrt(count)
+            lead = shared.data - np.repeat(self.ages[self.known], sizes)
+            pace = np.sqrt(snapshot.activity + 5)
+            kinds["recent"] = (overlap(mine, fading(shared.data, 120)) / pace) ** 2
+            # People see what those they follow have starred, and star it a little later.
+            followed = fading(np.where(lead >= 0, lead, np.nan), 10)
+            kinds["leaders"] = (overlap(fading(self.ages[self.known], 240) / np.sqrt(count), followed) / pace) ** 2
+        if snapshot.dated and snapshot.text_width:
+            kinds["text"] = np.exp(8 * (snapshot.taste @ unit(self.recency @ self.text) - 1))
+        for weights in kinds.values():
+            weights[self.history.person : self.history.person + 1] = 0
+        for name in kinds.keys() - {"walk", "plain"}:
+            kinds[name] /= kinds[name].sum() + 1e-12
+        return {name: weights.astype(np.float32) for name, weights in kinds.items()}

@@ -1,0 +1,119 @@
+"""Fits the towers with in-batch softmax, corrected for the popularity of the time.
+
+A star's logit is taste + log(the repo's popularity that week). In-batch negatives need the logQ correction, which takes
+the log of their sampling rate from each logit. A batch holds the stars of the same few weeks, so that rate is the
+popularity, the two terms cancel, and the dot product learns taste alone. Serving adds today's popularity back.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch.nn import functional as F
+
+from recommender.engine.arrays import Groups
+from recommender.engine.content import Layout
+from recommender.engine.corpus import Corpus
+from recommender.engine.towers import OWN, TEMPERATURE, Bags, Towers, bags
+
+
+@dataclass(frozen=True)
+class TowerConfig:
+    epochs: float = 2.0
+    min_steps: int = 150
+    max_steps: int = 4000
+    batch: int = 512
+    learning_rate: float = 3e-3
+    weight_decay: float = 0.1
+    min_stars_for_id: int = 5
+    id_dropout: float = 0.5
+    shortened: float = 0.25  # The share of histories cut down to a newcomer's length.
+    undated_weight: float = 0.1
+    half_life: float = 365.0  # Of a star's chance to be trained on.
+    period: float = 21.0  # The days that one batch spans.
+    skip: int = 8
+
+
+def fit_towers(
+    corpus: Corpus,
+    layout: Layout,
+    content: np.ndarray,
+    config: TowerConfig,
+    seed: int,
+    start: Towers | None = None,
+    effort: float = 1.0,
+) -> Towers:
+    """From scratch, or on from `start`, which is left as it is. `effort` scales the number of steps."""
+    torch.manual_seed(seed)
+    rng = np.random.default_rng(seed)
+    towers = Towers(layout, np.sort(corpus.repos.id[corpus.star_counts >= config.min_stars_for_id]))
+    if start:
+        carried = start.ids[torch.from_numpy(np.r_[0, slots_of(start, towers.known_ids)])]
+        towers.load_state_dict(start.state_dict() | {"ids": carried})
+    examples = _Examples(corpus, config)
+    if not examples.weights.any():
+        return towers
+    device = torch.accelerator.current_accelerator(check_available=True) or "cpu"
+    towers.to(device)
+    table, slots = (torch.from_numpy(each).to(device) for each in (content, slots_of(towers, corpus.repos.id)))
+    steps = int(effort * np.clip(config.epochs * examples.size / config.batch, config.min_steps, config.max_steps)) + 1
+    rate = config.learning_rate * (0.4 if start else 1)
+    groups = [
+        {"params": [towers.ids], "lr": rate * 5},
+        {"params": [p for p in towers.parameters() if p is not towers.ids]},
+    ]
+    optimizer = torch.optim.AdamW(groups, rate, weight_decay=config.weight_decay, fused=True)
+    schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1, 0.05, steps)
+    for histories, starred in examples.batches(steps, rng):
+        repos = torch.from_numpy(starred).to(device)
+        keep_id, keep_counts = torch.from_numpy(rng.random((2, len(repos))) >= config.id_dropout).to(device)
+        inputs = table[repos]
+        inputs[:, layout.count_columns] *= keep_counts[:, None]
+        logits = towers.queries(histories, table, slots) / TEMPERATURE @ towers.repos(inputs, slots[repos] * keep_id).T
+        repeats = (repos[:, None] == repos).fill_diagonal_(False)
+        loss = F.cross_entropy(logits.masked_fill(repeats, -30), torch.arange(len(repos), device=device))
+        optimizer.zero_grad()
+        loss.backward()
+        optimizer.step()
+        schedule.step()
+    return towers.cpu()
+
+
+def slots_of(towers: Towers, ids: np.ndarray) -> np.ndarray:
+    return Groups(towers.known_ids, np.arange(len(towers.known_ids))).first(ids).astype(np.int64) + 1
+
+
+class _Examples:
+    """Each star after a person's first, with the stars before it as its history."""
+
+    def __init__(self, corpus: Corpus, config: TowerConfig) -> None:
+        self.corpus, self.config = corpus, config
+        stars, ages = corpus.stars, corpus.ages
+        dated = np.isfinite(ages)
+        usable = np.flatnonzero(np.arange(len(stars)) > corpus.starts[stars.person])
+        periods = np.where(dated, ages // config.period, -1)[usable]
+        self.stars = usable[np.argsort(periods, kind="stable")]
+        periods, self.sizes = np.unique(periods, return_counts=True)
+        self.starts = np.cumsum(self.sizes) - self.sizes
+        undated = config.undated_weight if dated.mean() > 0.2 else 1
+        self.weights = self.sizes * np.where(periods < 0, undated, 0.5 ** (periods * config.period / config.half_life))
+        self.weights *= self.sizes > 1
+        self.size = self.weights.sum() * 2
+        rows, person = Groups.of(corpus.repos.owner, corpus.repos.created).members(corpus.people.login, OWN)
+        self.own = np.full((len(corpus.people), OWN), -1)
+        self.own[person, np.arange(len(person)) - np.searchsorted(person, person)] = rows
+
+    def batches(self, steps: int, rng: np.random.Generator) -> Iterator[tuple[Bags, np.ndarray]]:
+        corpus, stars = self.corpus, self.corpus.stars
+        for period in rng.choice(len(self.sizes), steps, p=self.weights / self.weights.sum()):
+            size = min(self.config.batch, self.sizes[period])
+            chosen = self.stars[self.starts[period] + rng.choice(self.sizes[period], size, replace=False)]
+            start = corpus.starts[stars.person[chosen]]
+            stop = np.maximum(start + 1, chosen - rng.integers(self.config.skip + 1, size=size))
+            short = rng.random(size) < self.config.shortened
+            start = np.where(short, np.maximum(start, stop - rng.geometric(0.12, size)), start)
+            own = self.own[stars.person[chosen]]
+            existed = (corpus.repos.created[own] < stars.day[chosen, None]) & (own != stars.repo[chosen, None])
+            idle = stars.day[chosen] - stars.day[stop - 1]
+            yield bags(stars.repo, start, stop, np.where(existed, own, -1), idle), stars.repo[chosen].astype(np.int64)

@@ -1,0 +1,91 @@
+"""Two networks that put people and repos in one space, where a dot product says how much of a repo is to one's taste."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from recommender.engine.content import CHUNK, Layout
+
+DIMENSIONS = 64
+ID_DIMENSIONS = 32
+HIDDEN = 192
+TEMPERATURE = 0.1
+LATEST, RECENT, SPREAD, OWN = 10, 64, 48, 8  # How many repos each of a query's means is taken over.
+GAIN = 6.0  # Content rows have a length near 1; this brings their entries near the scale that the layers start at.
+
+
+@dataclass(frozen=True)
+class Bags:
+    """A batch of histories. Arrays are [histories, places] of rows into a content table, with -1 for an empty place."""
+
+    recent: np.ndarray  # Newest first.
+    spread: np.ndarray  # Evenly over the whole history.
+    own: np.ndarray
+    scalars: np.ndarray  # [histories, 2]: volume and recency.
+
+
+def bags(rows: np.ndarray, start: np.ndarray, stop: np.ndarray, own: np.ndarray, idle_days: np.ndarray) -> Bags:
+    """Of the histories `rows[start:stop]`, none of them empty unless `rows` ends in -1."""
+    size = (stop - start)[:, None]
+    back, steps = np.arange(RECENT), np.arange(SPREAD)
+    recent = np.where(back < size, rows[(stop[:, None] - 1 - back).clip(0)], -1)
+    spread = np.where(
+        steps < size, rows[(start[:, None] + steps * size.clip(SPREAD) // SPREAD).clip(max=len(rows) - 1)], -1
+    )
+    scalars = np.c_[np.log1p(size) / 4 - 1, np.log1p(np.nan_to_num(idle_days).clip(0, 30)) / 4]
+    return Bags(recent, spread, own, scalars.astype(np.float32))
+
+
+class Towers(nn.Module):
+    """Only repos with enough stars have an id vector. The rest take slot 0, which is zeros, and rely on content."""
+
+    def __init__(self, layout: Layout, known_ids: np.ndarray) -> None:
+        super().__init__()
+        self.layout, self.known_ids = layout, known_ids
+        self.ids = nn.Parameter(torch.zeros(len(known_ids) + 1, ID_DIMENSIONS))
+        self.repo_tower = _network(layout.width + ID_DIMENSIONS)
+        self.query_tower = _network(3 * layout.width + ID_DIMENSIONS + 3)
+        self.own_repos = nn.Linear(layout.width, HIDDEN, bias=False)
+        nn.init.zeros_(self.own_repos.weight)  # So own repos change nothing until a corpus has taught what they mean.
+
+    def repos(self, content: Tensor, slots: Tensor) -> Tensor:
+        ids = F.embedding(slots, self.ids, padding_idx=0)
+        return F.normalize(self.repo_tower(torch.cat([content * GAIN, ids], 1)))
+
+    def queries(self, batch: Bags, content: Tensor, slots: Tensor) -> Tensor:
+        latest, recent, spread = (
+            _mean(rows, content) for rows in (batch.recent[:, :LATEST], batch.recent, batch.spread)
+        )
+        shares = F.normalize(recent[:, self.layout.language_columns], p=1)
+        entropy = torch.special.entr(shares).sum(1, keepdim=True) / 2
+        rows = torch.as_tensor(batch.recent, device=slots.device)
+        ids = F.embedding_bag(slots[rows] * (rows >= 0), self.ids, mode="mean", padding_idx=0)
+        scalars = torch.as_tensor(batch.scalars, device=slots.device)
+        hidden = self.query_tower[0](torch.cat([latest * GAIN, recent * GAIN, spread * GAIN, ids, scalars, entropy], 1))
+        if (batch.own >= 0).any():
+            hidden = hidden + self.own_repos(_mean(batch.own, content) * GAIN)
+        return F.normalize(self.query_tower[1:](hidden))
+
+    @torch.no_grad()
+    def place(self, content: np.ndarray, slots: np.ndarray) -> np.ndarray:
+        """[repos, DIMENSIONS]"""
+        pairs = zip(torch.from_numpy(content).split(CHUNK), torch.from_numpy(slots).split(CHUNK), strict=True)
+        return torch.cat([self.repos(*pair) for pair in pairs]).numpy()
+
+
+def _network(inputs: int) -> nn.Sequential:
+    return nn.Sequential(nn.Linear(inputs, HIDDEN), nn.ReLU(), nn.Linear(HIDDEN, DIMENSIONS))
+
+
+def _mean(rows: np.ndarray, content: Tensor) -> Tensor:
+    filled = rows >= 0
+    flat, offsets = rows[filled].astype(np.int64), np.r_[0, np.cumsum(filled.sum(1))[:-1]]
+    sums = F.embedding_bag(
+        *(torch.as_tensor(flat, device=content.device), content),
+        torch.as_tensor(offsets, device=content.device),
+        mode="sum",
+    )
+    return sums / torch.as_tensor(filled.sum(1, keepdims=True).clip(1), device=content.device)

@@ -1,0 +1,34 @@
+"""Which repos belong in each view of a shelf. Each function gives a mask of rows."""
+
+import numpy as np
+
+from recommender.engine.arrays import unit
+from recommender.engine.seeker import Upstream
+from recommender.engine.snapshot import Profiles, Snapshot
+
+GEM_GITHUB_STARS = 2000
+YOUNG_DAYS = 90
+
+
+def gems(snapshot: Snapshot) -> np.ndarray:
+    """Little known on GitHub or, where its count is missing, among the corpus's less starred."""
+    github_stars, usual = snapshot.fact("github_stars"), snapshot.count[snapshot.pool]
+    obscure_here = snapshot.count <= np.median(usual) if len(usual) else False
+    return np.where(np.isnan(github_stars), obscure_here, github_stars < GEM_GITHUB_STARS) & (snapshot.trending(30) < 3)
+
+
+def rising(snapshot: Snapshot) -> np.ndarray:
+    """Starred by several people lately and faster than before, or young and already noticed on GitHub."""
+    lately = snapshot.trending(14)
+    young = (snapshot.fact("age") < YOUNG_DAYS) & (snapshot.fact("github_stars") >= 100)
+    return young | ((lately > 1) & (lately > snapshot.trending(90) / 4))
+
+
+def around(upstream: Upstream, interest: Profiles) -> np.ndarray:
+    """As close to an interest's centre as three in four of its own stars are."""
+    if not len(interest):
+        return np.zeros(len(upstream.snapshot.repos), bool)
+    members = upstream.towers.place(interest.content, interest.slot)
+    centre = unit(members.sum(0))
+    closeness = upstream.snapshot.vectors @ centre
+    return closeness >= min(np.percentile(members @ centre, 25), np.percentile(closeness[::7], 97))

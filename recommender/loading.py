@@ -1,0 +1,156 @@
+"""Reads the catalogue into the engine's arrays."""
+
+from dataclasses import replace
+from hashlib import md5
+from typing import Any
+
+import numpy as np
+from django.db.models import Case, Exists, F, FloatField, Func, IntegerField, OuterRef, Q, QuerySet, Value, When
+from django.db.models.functions import Coalesce, Lower
+
+from catalog import encoder
+from catalog.filters import SCRIPTS
+from catalog.models import Fingerprint, Repo, RepoCount, Star, Starrer
+from catalog.vocabulary import AUDIENCES, CATEGORIES, MATURITIES
+from recommender import bulk
+from recommender.engine.arrays import Groups
+from recommender.engine.corpus import Corpus, Counts, Fingerprints, People, Repos, Stars, with_fingerprints
+
+# A word's place in its vocabulary is part of every stored model, so new words go at the end. Each field has room.
+LABEL_BITS = {
+    (field, word): 1 << (first_bit + place)
+    for field, first_bit, words in (
+        ("category", 0, CATEGORIES),
+        ("maturity", 28, MATURITIES),
+        ("audience", 36, AUDIENCES),
+    )
+    for place, word in enumerate(words)
+}
+
+
+def hashed(text: str) -> int:
+    """What `_hash` gives in SQL."""
+    return int.from_bytes(md5(text.lower().encode(), usedforsecurity=False).digest()[:8], signed=True)
+
+
+def corpus_people(sample: bool) -> QuerySet[Starrer]:
+    return Starrer.objects.filter(source=Starrer.Source.SAMPLE) if sample else Starrer.objects.real_corpus()
+
+
+def load_corpus(sample: bool) -> Corpus:
+    """The starter set's readers or the real people, never both. Rows are in an order that says nothing about them."""
+    starrers = corpus_people(sample)
+    all_stars = Star.objects.filter(starrer__in=starrers)
+    is_starred = Exists(all_stars.filter(repo=OuterRef("pk")))
+    wanted = Repo.objects.filter(is_starred | (Q(github_id__isnull=False) if sample else Q(sample=False)), listed=True)
+    repos = _repos(wanted, sample)
+    people = People(**bulk.read(starrers, {"id": ("pk", ">i4"), "login": (_hash("login"), ">i8")}))
+    people = people[np.argsort(people.login, kind="stable")]
+    by_id = Groups.of(repos.id)
+
+    columns = read_stars(all_stars)
+    stars = Stars(
+        Groups.of(people.id).first(columns["person"]), by_id.first(columns["repo"]), columns["day"], columns["exact"]
+    )
+    # What was added between two of these reads waits for the next refresh.
+    stars = stars[(stars.person >= 0) & (stars.repo >= 0)]
+    return Corpus.of(
+        repos, people, stars, _counts(RepoCount.objects.all(), by_id), _fingerprints(Fingerprint.objects.all(), by_id)
+    )
+
+
+def load_repos(ids: list[int], sample: bool) -> Repos:
+    """As they are today, in no particular order."""
+    repos = _repos(Repo.objects.filter(pk__in=ids), sample)
+    by_id = Groups.of(repos.id)
+    counts = _counts(RepoCount.objects.filter(repo__in=ids), by_id)
+    fingerprints = _fingerprints(Fingerprint.objects.filter(repo__in=ids), by_id)
+    return with_fingerprints(replace(repos, counts=counts.latest(len(repos))), fingerprints)
+
+
+def read_stars(stars: QuerySet[Star]) -> dict[str, np.ndarray]:
+    columns = {"person": ("starrer", ">i4"), "repo": ("repo", ">i4"), "exact": ("exact", "?")}
+    return bulk.read(stars, columns | {"day": (_day("starred_at"), ">f4")})
+
+
+def _repos(rows: QuerySet[Repo], sample: bool) -> Repos:
+    scripts = [When(description__regex=pattern, then=code) for code, pattern in enumerate(SCRIPTS.values(), 2)]
+    columns = bulk.read(
+        rows,
+        {
+            "id": ("pk", ">i4"),
+            "owner": (_hash("owner"), ">i8"),
+            "name": (_hash(Func("full_name", Value("/"), Value(2), function="split_part")), ">i8"),
+            "language": (_hash("language"), ">i8"),
+            "script": (Case(When(description="", then=0), *scripts, default=1), ">i4"),
+            "parent": (Coalesce("parent", -1, output_field=IntegerField()), ">i4"),
+            "created": (_day("created_at"), ">f4"),
+            **{flag: (flag, "?") for flag in ("fork", "archived", "sample")},
+        },
+    )
+    order = np.lexsort((columns["owner"], columns["name"]))
+    columns = {name: values[order] for name, values in columns.items()}
+    size, borrowed = (
+        len(order),
+        columns.pop("sample") & (not sample),
+    )  # The starter set's words stay out of real models.
+    columns["language"][borrowed | (columns["language"] == hashed(""))] = columns["script"][borrowed] = 0
+    text = _text(rows, Groups.of(columns["id"]))
+    text[borrowed] = 0
+    return Repos(
+        flags=np.c_[columns.pop("fork"), columns.pop("archived")].astype(np.int8),
+        counts=np.full((size, 3), np.nan, np.float32),
+        labels=np.zeros(size, np.int64),
+        text=text,
+        showable=np.isin(columns["id"], bulk.read(rows.showable(), {"id": ("pk", ">i4")})["id"]),  # type: ignore[attr-defined]
+        **columns,
+    )
+
+
+def _text(rows: QuerySet[Any], by_id: Groups) -> np.ndarray:
+    """[by_id, dimensions], of repos or of fingerprints. A halfvec begins with four bytes that aren't numbers."""
+    columns = {"id": ("pk", ">i4"), "vector": ("text__vector", f"({encoder.DIMENSIONS + 2},)>f2")}
+    found = bulk.read(rows.filter(text__encoder=encoder.NAME), columns)
+    text = np.zeros((len(by_id.keys) + 1, encoder.DIMENSIONS), np.float16)
+    text[by_id.first(found["id"])] = found["vector"][:, 2:]
+    return text[:-1]
+
+
+def _counts(rows: QuerySet[RepoCount], by_id: Groups) -> Counts:
+    values = {name: (_real(name), ">f4") for name in ("stars", "forks", "size")}
+    columns = bulk.read(rows, {"repo": ("repo", ">i4"), "day": (_day("seen_at"), ">f4"), **values})
+    counts = Counts(by_id.first(columns["repo"]), columns["day"], np.stack([columns[name] for name in values], 1))
+    counts = counts[counts.repo >= 0]
+    return counts[np.lexsort((counts.repo, counts.day))]
+
+
+def _fingerprints(rows: QuerySet[Fingerprint], by_id: Groups) -> Fingerprints:
+    ids, days, labels = [], [], []
+    for pk, day, category, maturity, audience in rows.order_by("pk").values_list(
+        "pk", _day("readme_at"), "category", "maturity", "audience"
+    ):
+        words = {("category", category), ("maturity", maturity), *(("audience", word) for word in audience)}
+        ids.append(pk)
+        days.append(day)
+        labels.append(sum(LABEL_BITS.get(word, 0) for word in words))
+    keys = np.array(ids, np.int32)
+    found = Fingerprints(
+        by_id.first(keys), np.array(days, np.float32), np.array(labels, np.int64), _text(rows, Groups.of(keys))
+    )
+    return found[found.repo >= 0]
+
+
+def _hash(text: str | Func) -> Func:
+    template = "('x' || left(md5(%(expressions)s), 16))::bit(64)::bigint"
+    return Func(Lower(text), template=template, output_field=IntegerField())
+
+
+def _real(number: str | Func) -> Func:
+    return Func(number, template="coalesce((%(expressions)s)::real, 'NaN')", output_field=FloatField())
+
+
+def _day(field: str) -> Func:
+    """In steps of 1/256 day, rounded down: single precision holds those exactly, so no star slips into the next day."""
+    return _real(
+        Func(F(field), template="floor(date_part('epoch', %(expressions)s) / 337.5) / 256", output_field=FloatField())
+    )

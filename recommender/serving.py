@@ -1,0 +1,138 @@
+"""The served version and its snapshot in this process, and visitors turned into the engine's histories."""
+
+import logging
+import threading
+from collections.abc import Collection, Sequence
+from copy import copy
+from functools import lru_cache, partial
+from typing import Self
+
+import numpy as np
+import torch
+from django.db.models import F, Q
+from threadpoolctl import threadpool_limits
+
+from catalog.models import Repo, Star
+from recommender import bulk, loading, storage, vectors
+from recommender.engine import files
+from recommender.engine.arrays import Groups
+from recommender.engine.corpus import oldest_first
+from recommender.engine.history import MAX_OWN, History
+from recommender.engine.seeker import Nearest, Seeker, Upstream, nearest_in_memory
+from recommender.engine.snapshot import Profiles
+from recommender.models import Snapshot
+from recommender.picks import NoModel, Visitor
+
+logger = logging.getLogger(__name__)
+
+MAX_STRANGERS = 1000  # Of a history's repos that the snapshot lacks, how many of the latest are read from the database.
+
+
+class Served:
+    def __init__(self, row: Snapshot) -> None:
+        self.row = row
+        model = files.load_model(storage.fetch(row.version))
+        try:
+            self.snapshot = files.load_snapshot(storage.fetch(row))
+        except KeyError:
+            raise NoModel("The snapshot is from an earlier release. Run `unstarred refresh`.") from None
+        self.ranker, self.upstream = model.ranker, Upstream(model.towers, model.factors, self.snapshot)
+        self.index: Nearest = partial(vectors.nearest, row.vector_table)
+        self.passing = lru_cache(64)(self._passing)
+
+    def in_memory(self) -> Self:
+        """For bulk scoring: it scans the vectors itself, and so outlives its table if the version is switched."""
+        alone = copy(self)
+        alone.index = nearest_in_memory
+        return alone
+
+    def seeker(self, history: History, only: np.ndarray | None = None) -> Seeker:
+        return Seeker(self.upstream, history, only, self.index)
+
+    def rows(self, ids: Collection[int] | np.ndarray) -> np.ndarray:
+        """Of those that the snapshot has."""
+        rows = self.snapshot.by_id.first(np.array(ids if isinstance(ids, np.ndarray) else list(ids), np.int64))
+        return rows[rows >= 0]
+
+    def profiles(self, ids: Sequence[int] | np.ndarray, most: int = MAX_STRANGERS) -> Profiles:
+        """In the order given. A repo that the snapshot lacks is read from the catalogue, and counts by its content."""
+        ids = np.asarray(ids, np.int32)
+        rows = self.snapshot.by_id.first(ids)
+        found = self.snapshot.repos[rows[rows >= 0]]
+        if len(found) == len(ids):
+            return found
+        strangers = loading.load_repos(ids[rows < 0][-most:].tolist(), self.row.version.sample)
+        found += Profiles.of(strangers, self.upstream.towers)
+        places = Groups.of(found.id).first(ids)
+        return found[places[places >= 0]]
+
+    def history(self, visitor: Visitor) -> History:
+        starrer, login = visitor.starrer, loading.hashed(visitor.starrer.login if visitor.starrer else "")
+        starred = loading.read_stars(Star.objects.filter(starrer=starrer.pk if starrer else 0))
+        ids, days, exact = starred["repo"], starred["day"], starred["exact"]
+        liked = [pk for pk in dict.fromkeys(visitor.liked) if pk not in ids]
+        stars = self.profiles(np.r_[ids[np.argsort(np.nan_to_num(days))], liked])
+        place = Groups.of(np.r_[ids, liked].astype(np.int32)).first(stars.id)
+        # What they liked comes after their latest star, a moment apart.
+        moments = np.fmax(self.snapshot.now - 1, np.nanmax(days, initial=0)) + np.arange(1, len(liked) + 1) / 256
+        days, exact = np.r_[days, moments][place].astype(np.float32), np.r_[exact, np.ones(len(liked), bool)][place]
+        order = oldest_first(days, login, stars.owner, stars.name)
+        own = Repo.objects.showable().filter(owner=starrer.login.lower()) if starrer else Repo.objects.none()
+        own_ids = list(
+            own.order_by(F("created_at").desc(nulls_last=True), "full_name").values_list("pk", flat=True)[:MAX_OWN]
+        )
+        person = int(self.snapshot.people.first(np.array([starrer.pk if starrer else 0]))[0])
+        history = History(stars, days, exact, self.profiles(own_ids), login, person, self._off_limits(visitor, ids))
+        return history.only(order[~np.isin(stars.id[order], list(visitor.ignored))])
+
+    def _off_limits(self, visitor: Visitor, starred: np.ndarray) -> np.ndarray:
+        owners = np.array([loading.hashed(owner) for owner in visitor.muted_owners], np.int64)
+        rows = [
+            self.rows(starred),
+            self.rows({*visitor.liked, *visitor.disliked, *visitor.hidden}),
+            self.snapshot.by_owner.members(owners, len(self.snapshot.repos))[0],
+        ]
+        if visitor.muted_topics:
+            rows.append(np.flatnonzero(self.passing(Q(topics__overlap=sorted(visitor.muted_topics)))))
+        return np.concatenate(rows)
+
+    def _passing(self, condition: Q) -> np.ndarray:
+        """[repos]"""
+        passing = np.zeros(len(self.snapshot.repos), bool)
+        passing[self.rows(bulk.read(Repo.objects.filter(condition), {"id": ("pk", ">i4")})["id"])] = True
+        return passing
+
+
+_served: Served | None = None
+_loading = threading.Lock()
+
+
+def served() -> Served:
+    """Asks the database every time, so that a switch needs no restart. While one thread loads, others use the old."""
+    global _served
+    row = Snapshot.objects.current()
+    if not row:
+        raise NoModel("No model is being served yet. Start the site, or run `unstarred train`.")
+    if _served and _served.row.key == row.key:
+        return _served
+    usable = _served if _served and Snapshot.objects.filter(key=_served.row.key).exists() else None
+    if not _loading.acquire(blocking=not usable):
+        assert usable
+        return usable
+    try:
+        if not _served or _served.row.key != row.key:
+            _served = Served(row)
+        return _served
+    except NoModel as error:
+        if not usable:
+            raise
+        logger.error("%s The last good snapshot is still in use.", error)
+        return usable
+    finally:
+        _loading.release()
+
+
+def prepare() -> None:
+    """For a process that only serves. Its requests run side by side, so threads within each would only contend."""
+    torch.set_num_threads(1)
+    threadpool_limits(1)

@@ -1,0 +1,101 @@
+"""Which version is served, and keeping its snapshot up to date. The engine is imported on first use."""
+
+from contextlib import suppress
+from datetime import date, timedelta
+from functools import partial
+from math import isnan
+from typing import TYPE_CHECKING
+
+from django.db import connection, transaction
+
+from catalog import starter
+from catalog.errors import Refusal
+from catalog.jobs import Progress
+from recommender import storage
+from recommender.models import ModelVersion, Snapshot
+from recommender.picks import NoModel
+from recommender.signals import refreshed
+
+if TYPE_CHECKING:
+    from recommender.engine.corpus import Corpus
+
+SWITCH_LOCK = 0x5317
+KEPT = 2  # The one before the newest stays for the requests that are still using it.
+
+
+def quietly(text: str, done: int = 0, total: int = 0) -> None:
+    """Progress that nobody watches."""
+
+
+def serve(version: ModelVersion, note: str = "", progress: Progress = quietly, corpus: "Corpus | None" = None) -> None:
+    """The last version serves until this one's snapshot and vectors are all in place."""
+    if version.sample and not starter.loaded():
+        raise Refusal(f"{version} was trained on the starter set, which real data has replaced.")
+    renew(version, progress, corpus)
+    with transaction.atomic(), connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_xact_lock(%s)", [SWITCH_LOCK])
+        if (last := ModelVersion.objects.served()) and last != version:
+            _mark(last, ModelVersion.Status.RETIRED, f"Replaced by version {version.pk}.")
+        _mark(version, ModelVersion.Status.SERVED, note)
+    if not version.sample:
+        starter.remove()
+    settle(progress)
+
+
+def retire(version: ModelVersion, note: str) -> None:
+    if ModelVersion.objects.served() == version:
+        raise Refusal(f"{version} is being served. Serve another version first.")
+    _mark(version, ModelVersion.Status.RETIRED, note)
+
+
+def renew(version: ModelVersion, progress: Progress = quietly, corpus: "Corpus | None" = None) -> None:
+    """Makes the version a snapshot of the corpus as it is now, unless its latest one already is."""
+    from recommender import loading, vectors
+    from recommender.engine import files
+    from recommender.engine.building import build_snapshot
+
+    model = files.load_model(storage.fetch(version))
+    progress("Reading the corpus")
+    corpus = corpus or loading.load_corpus(version.sample)
+    digest = files.snapshot_digest(corpus)
+    if (latest := version.snapshots.order_by("pk").last()) and latest.digest == digest:
+        with suppress(NoModel):
+            storage.fetch(latest)
+            return
+    progress("Making a snapshot")
+    snapshot = build_snapshot(corpus, model.towers, model.factors)
+    row = Snapshot(
+        version=version,
+        digest=digest,
+        now=None if isnan(corpus.now) else date(1970, 1, 1) + timedelta(corpus.now - 1),
+        people=int((snapshot.volume > 0).sum()),
+        repos=len(corpus.repos),
+        stars=len(corpus.stars),
+        has_text=bool(snapshot.text_width),
+    )
+    storage.store(row, partial(files.save_snapshot, snapshot))
+    progress("Writing the repo vectors")
+    with transaction.atomic():
+        vectors.write(row.vector_table, snapshot)
+        row.save()
+
+
+def settle(progress: Progress = quietly) -> None:
+    """Deletes the snapshots that nothing uses any more, and lets whatever follows the served one catch up."""
+    from recommender import vectors
+
+    current = Snapshot.objects.current()
+    for old in Snapshot.objects.order_by("-pk")[KEPT:]:
+        if old != current:
+            with transaction.atomic():
+                vectors.drop(old.vector_table)
+                old.delete()
+            old.file.delete(save=False)
+    storage.delete_abandoned()
+    refreshed.send(Snapshot, progress=progress)
+
+
+def _mark(version: ModelVersion, status: ModelVersion.Status, note: str) -> None:
+    version.refresh_from_db(fields=["note"])
+    version.status, version.note = status, f"{version.note}\n{note}".strip()
+    version.save(update_fields=["status", "note"])

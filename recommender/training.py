@@ -1,0 +1,134 @@
+"""Training, evaluating and refreshing, as the commands and the workers run them."""
+
+from dataclasses import asdict, replace
+from functools import partial
+from typing import Any
+
+from django.db.models import Count
+
+from catalog import encoder, jobs, starter, text
+from catalog.errors import Refusal
+from catalog.jobs import Progress
+from catalog.models import Repo
+from recommender import loading, snapshots, storage
+from recommender.engine import evaluation, files, splits
+from recommender.engine.corpus import Corpus
+from recommender.engine.ranker import RankerConfig
+from recommender.engine.tower_training import TowerConfig
+from recommender.engine.training import Config, finish, rehearse
+from recommender.models import ModelVersion
+from recommender.readiness import training_is_due
+
+SAMPLE = Config(histories=300, towers=TowerConfig(min_steps=100, epochs=1), ranker=RankerConfig(trees=100))
+
+
+def train(progress: Progress, activate: bool = False, config: Config = Config()) -> ModelVersion:
+    """Registers a version of the real corpus, and serves it unless it does clearly worse than its baseline."""
+    corpus = _real_corpus(progress)
+    version = _fit(corpus, config, progress, sample=False)
+    if worse := evaluation.clearly_worse(version.metrics):
+        ratio, low, high = version.metrics["ratio"]
+        version.note = (
+            f"Its recall@100 was {ratio:.2f} ({low:.2f} to {high:.2f}) times that of {version.metrics['opponent']}."
+        )
+        version.note += (
+            " Served all the same, on request." if activate else " That is clearly worse, so it was not served."
+        )
+    version.save()
+    if activate or not worse:
+        # Read again, since somebody may have asked to be removed while it trained.
+        snapshots.serve(version, progress=progress)
+    return version
+
+
+def evaluate(version: ModelVersion, percentile: bool, progress: Progress) -> dict[str, Any]:
+    """A version has learned from every star, so its recipe is trained again without the stars that are scored."""
+    corpus, config = _real_corpus(progress), Config.from_dict(version.config)
+
+    def rehearsal_on(corpus: Corpus) -> Any:
+        plan = splits.percentile_plan(corpus, config.histories) if percentile else _plan(corpus, config)
+        if not plan:
+            raise Refusal("Too few stars have dates for the 80th-percentile split. Leave out --split.")
+        return rehearse(corpus, plan, config, progress)
+
+    rehearsal = rehearsal_on(corpus)
+    progress("Training the shuffled-label controls")
+    controls = evaluation.shuffled_controls(rehearsal, config)
+    if len(rehearsal.test.past.fingerprints):
+        controls["no_fingerprints"] = evaluation.shelf_of(
+            rehearsal_on(replace(corpus, fingerprints=corpus.fingerprints[:0]))
+        )
+    progress("Scoring")
+    if not (report := evaluation.measure(rehearsal, controls)):
+        raise Refusal("The split hides no stars, so there is nothing to score. Import more stars.")
+    version.metrics = version.metrics | {"percentile" if percentile else "evaluation": report}
+    version.save(update_fields=["metrics"])
+    return report
+
+
+def refresh(progress: Progress) -> None:
+    """Makes new stars and repos count, without training. An empty site gets the starter set."""
+    version = ModelVersion.objects.served()
+    if not version:
+        version = train_sample(progress)
+    text_available = _embed(progress)
+    if version.sample and text_available and not version.config["encoder"]:
+        version = train_sample(progress)
+    if training_is_due(text_available):
+        jobs.start("train")
+    snapshots.renew(version, progress)
+    snapshots.settle(progress)
+
+
+def train_sample(progress: Progress) -> ModelVersion:
+    starter.load()
+    _embed(
+        progress,
+        list(
+            Repo.objects.filter(stars__starrer__in=loading.corpus_people(True)).distinct().values_list("pk", flat=True)
+        ),
+    )
+    version = _fit(loading.load_corpus(sample=True), SAMPLE, progress, sample=True)
+    version.save()
+    if not ModelVersion.objects.filter(sample=False, status=ModelVersion.Status.SERVED).exists():
+        snapshots.serve(version, "Trained on the starter set's simulated readers, so it has no figures.", progress)
+    return version
+
+
+def _fit(corpus: Corpus, config: Config, progress: Progress, sample: bool) -> ModelVersion:
+    rehearsal = rehearse(corpus, _plan(corpus, config), config, progress)
+    progress("Scoring the last split")
+    metrics = {} if sample else evaluation.measure(rehearsal)
+    progress("Fitting on everything")
+    model = finish(corpus, rehearsal, config)
+    facts = {
+        "stars": loading.corpus_people(sample).aggregate(stars=Count("stars__repo"))["stars"],
+        "encoder": encoder.NAME if model.towers.layout.text_width else "",
+    }
+    version = ModelVersion(sample=sample, config=asdict(config) | facts, metrics=metrics)
+    storage.store(version, partial(files.save_model, model))
+    return version
+
+
+def _plan(corpus: Corpus, config: Config) -> splits.Plan:
+    return splits.usual_plan(corpus, config.histories, config.seed)
+
+
+def _real_corpus(progress: Progress) -> Corpus:
+    _embed(progress)
+    progress("Reading the corpus")
+    corpus = loading.load_corpus(sample=False)
+    if ((corpus.starts[1:] - corpus.starts[:-1]) > 1).sum() < 2:
+        raise Refusal(
+            "Training needs at least two real people with two stars each. Run `unstarred import_stars` first."
+        )
+    return corpus
+
+
+def _embed(progress: Progress, repo_ids: list[int] | None = None) -> bool:
+    try:
+        text.embed_missing(progress, repo_ids)
+    except encoder.EncoderUnavailable as error:
+        progress(f"{error} Going on without new text vectors; the next refresh tries again.")
+        return False
+    return True
