@@ -47,7 +47,7 @@ def record(user: User, shelf: Shelf) -> set[int]:
     ]
     if shown:
         _upsert(shown, ["user", "repo"], ["visits", "shown_at", "version_id", "probability"])
-    if len(earlier) > MAX_PER_PERSON:
+    if len(earlier) + len(shown) > MAX_PER_PERSON:
         forgotten = user.impressions.order_by("-shown_at", "-pk")[MAX_PER_PERSON:]
         Impression.objects.filter(pk__in=forgotten).delete()
     return {each.repo_id for each in shown if each.visits == 1} if any(earlier.values()) else set()

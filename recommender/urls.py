@@ -1,10 +1,19 @@
-from django.urls import path
-from django.views.generic import TemplateView
+from django.urls import path, re_path
 
-page = TemplateView.as_view(template_name="base.html")
+from recommender.views import about, feed, feedback, refusals, repo, shelf
+
 urlpatterns = [
-    path("", page, name="home"),
-    path("u/<login>", page, name="shelf"),
-    path("r/<owner>/<name>", page, name="repo"),
-    path("about", page, name="about"),
+    path("", shelf.home, name="home"),
+    path("u", shelf.public, name="look-up"),
+    path("u/<path:login>", shelf.public, name="shelf"),
+    path("r/<owner>/<name>", repo.repo, name="repo"),
+    path("about", about.about, name="about"),
+    path("waiting", refusals.waiting, name="waiting"),
+    path("feedback", feedback.remark, name="feedback"),
+    path("feedback/start", feedback.keep_start, name="keep-start"),
+    path("saved", feedback.remarks, name="saved"),
+    path("saved/<slug:kind>", feedback.remarks, name="remarks"),
+    re_path(r"^saved\.(?P<extension>csv|json|md)$", feedback.download, name="download-saved"),
+    path("feed", feed.switch, name="switch-feed"),
+    path("feed/<slug:token>.atom", feed.WeeklyPicks(), name="feed"),
 ]

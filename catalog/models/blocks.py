@@ -1,3 +1,5 @@
+from collections.abc import Iterable
+
 from django.core.validators import RegexValidator
 from django.db import models
 
@@ -12,6 +14,11 @@ class BlockedOwner(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @classmethod
+    def block(cls, names: Iterable[str]) -> int:
+        owners = [cls(name=name) for name in set(map(str.lower, names))]
+        return len(cls.objects.bulk_create(owners, ignore_conflicts=True))
 
     def clean(self) -> None:
         self.name = self.name.lower()

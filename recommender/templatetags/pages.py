@@ -10,6 +10,7 @@ from django.urls import NoReverseMatch, reverse
 from django.utils.html import format_html
 
 from catalog.models import Repo
+from recommender.picks import Pick
 
 register = template.Library()
 
@@ -55,6 +56,44 @@ def compact(count: int) -> str:
     if count < 1000:
         return str(count)
     return f"{round(count / 1000, 1 if count < 10_000 else 0):g}k"
+
+
+@register.filter
+def percent(share: float | None, digits: int = 1) -> str:
+    return f"{share:.{digits}%}" if isinstance(share, int | float) else "–"
+
+
+@register.filter
+def odds(probability: float) -> str:
+    """To two figures, which is all that the ranker can claim."""
+    if probability < 0.001:
+        return "less than 1 in 1,000"
+    if probability > 0.25:
+        return f"about {min(round(10 * probability), 9)} in 10"
+    return f"about 1 in {float(f'{1 / probability:.2g}'):,.0f}"
+
+
+@register.filter
+def evidence(pick: Pick) -> list[Repo]:
+    """The visitor's stars that its reasons name."""
+    return list(dict.fromkeys(repo for reason in pick.reasons if reason.kind != "own" for repo in reason.repos))
+
+
+@register.filter
+def height(repo: Repo) -> int:
+    """Of its spine, from 0 to 4. A longer name gets a taller book."""
+    return min(4, len(name(repo)) // 6 + crc32(repo.full_name.encode()) % 2)
+
+
+@register.simple_tag(takes_context=True)
+def remark_button(context: Context, kind: str, label: str) -> str:
+    """Gives the `repo` a remark, or takes it back if it has it."""
+    repo = context["repo"]
+    given = (repo.pk, kind) in context.get("remarks", ())
+    return format_html(
+        '<button class="quiet" name="{}" value="{}:{}" aria-pressed="{}">{}<span class="unseen">: {}</span></button>',
+        *("undo" if given else "do", kind, repo.full_name, str(given).lower(), label, repo.full_name),
+    )
 
 
 @register.simple_tag(takes_context=True)

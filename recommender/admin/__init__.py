@@ -1,0 +1,1 @@
+from recommender.admin import reports, versions  # noqa: F401

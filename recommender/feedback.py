@@ -1,0 +1,68 @@
+"""Everything that a person can tell the site, each with its exact undoing."""
+
+from collections.abc import Iterable
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import Exists, OuterRef, QuerySet
+from django.utils import timezone
+
+from accounts.people import starrer_of
+from catalog.errors import Refusal
+from catalog.models import Repo, Star
+from recommender.models import Feedback, Mute
+
+MAX_REMARKS = 10_000
+MAX_MUTES = 500
+
+
+class UnknownRepo(Refusal):
+    status = 404
+
+
+def repo_for(user: User, full_name: str) -> Repo:
+    """A repo that they may remark on: a showable one, one of their stars, or one that they remarked on before."""
+    theirs = Exists(Star.objects.filter(repo=OuterRef("pk"), starrer=starrer_of(user)))
+    marked = Exists(user.feedback.filter(repo=OuterRef("pk")))
+    if repo := (Repo.objects.showable() | Repo.objects.filter(theirs | marked)).named(full_name).first():
+        return repo
+    raise UnknownRepo(f"No repo here is called {full_name}.")
+
+
+@transaction.atomic
+def give(user: User, repo: Repo, kind: str) -> None:
+    """Record a remark of a `Feedback.Kind`. Repeating one makes it the latest."""
+    Feedback.objects.update_or_create(user=user, repo=repo, kind=kind, defaults={"created_at": timezone.now()})
+    if user.feedback.count() > MAX_REMARKS:
+        raise Refusal(f"You have marked {MAX_REMARKS:,} repos, which is the limit. Remove some on the Saved page.")
+
+
+def withdraw(user: User, repo: Repo, kind: str) -> None:
+    user.feedback.filter(repo=repo, kind=kind).delete()
+
+
+@transaction.atomic
+def like_all(user: User, repos: Iterable[Repo]) -> None:
+    for repo in repos:
+        give(user, repo, Feedback.Kind.LIKED)
+
+
+@transaction.atomic
+def mute(user: User, kind: str, name: str) -> None:
+    """Keep an owner or a topic, by `Mute.Kind`, off their shelf."""
+    Mute.objects.get_or_create(user=user, kind=kind, name=name.lower())
+    if user.mutes.count() > MAX_MUTES:
+        raise Refusal(f"You have muted {MAX_MUTES} names, which is the limit. Remove some on the Saved page.")
+
+
+def unmute(user: User, kind: str, name: str) -> None:
+    user.mutes.filter(kind=kind, name=name.lower()).delete()
+
+
+def remarks(user: User, *kinds: str) -> QuerySet[Feedback]:
+    """Newest first, with their repos loaded."""
+    return user.feedback.filter(kind__in=kinds).select_related("repo__fingerprint").order_by("-created_at", "-pk")
+
+
+def saved(user: User) -> QuerySet[Feedback]:
+    return remarks(user, Feedback.Kind.SAVED).filter(repo__in=Repo.objects.showable())

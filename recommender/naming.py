@@ -1,0 +1,55 @@
+"""Names for groups of repos, from the topics and words that set each group apart from the others."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import pairwise
+from math import log
+
+from catalog.models import Repo
+
+TERMS_PER_NAME = 2
+TOPIC_WEIGHT = 3  # A word that somebody uses as a topic names a subject. Most other words don't.
+FILLER = frozenset(
+    """about all also and any app application are awesome based best better build building built can code collection
+    com create easy easily etc fast for framework free from full get github hacktoberfest has high how http https
+    implementation into its just library lightweight like list made make making modern more most new not official one
+    open open-source org other our over own package powered powerful project repo repository run set simple small
+    source support that the their this tool tools use used using via way web what which will with without work
+    written www you your""".split()  # noqa: SIM905
+)
+
+
+def name_groups(groups: Sequence[Sequence[Repo]]) -> list[str]:
+    """No two are alike. A group with nothing to say for itself is named after its first repo."""
+    topics = {topic for group in groups for repo in group for topic in repo.topics}
+    counts = [Counter(term for repo in group for term in _terms(repo, topics)) for group in groups]
+    overall = sum(counts, Counter[str]())
+    total = sum(map(len, groups))
+    names, taken = [], set[str]()
+    for group, count in zip(groups, counts, strict=True):
+        scores = {}
+        for term, times in count.items():
+            inside, outside = times / len(group), (overall[term] - times + 1) / (total - len(group) + 2)
+            if times > 1 and term not in taken:
+                scores[term] = inside * log(inside / outside) * (TOPIC_WEIGHT if term in topics else 1)
+        chosen: list[str] = []
+        for term in sorted(scores, key=lambda term: (-scores[term], term)):
+            if scores[term] > 0 and len(chosen) < TERMS_PER_NAME and not any(_akin(term, each) for each in chosen):
+                chosen.append(term)
+        taken.update(chosen)
+        names.append(" · ".join(chosen) or f"like {group[0].full_name}")
+    return names
+
+
+def _terms(repo: Repo, topics: set[str]) -> set[str]:
+    words = re.findall(r"[a-z][a-z0-9]+(?:-[a-z0-9]+)*", repo.description.lower())
+    pairs = topics.intersection(map("-".join, pairwise(words)))  # "machine learning"
+    paired = {word for pair in pairs for word in pair.split("-")}
+    singles = {word for word in words if word not in paired and (len(word) > 2 or word in ("ai", "go", "ui"))}
+    return ({*repo.topics, *pairs, *singles, repo.language.lower()} - FILLER) - {""}
+
+
+def _akin(one: str, other: str) -> bool:
+    """Whether the second would add nothing to a name: "agent" beside "ai-agents", "golang" beside "go"."""
+    return any(a.startswith(b) or b.startswith(a) for a in one.split("-") for b in other.split("-"))

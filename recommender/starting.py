@@ -1,0 +1,75 @@
+"""Starting without stars: a few repos and interests, kept in the address."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from django.db.models import Exists, OuterRef
+from django.http import QueryDict
+from django.utils.http import urlencode
+
+from catalog.errors import Refusal
+from catalog.models import Repo, Star, Starrer
+from catalog.starter import INTERESTS
+
+MAX_PICKS = 30
+PER_INTEREST = 6
+
+
+@dataclass(frozen=True)
+class Start:
+    names: tuple[str, ...] = ()
+    interests: tuple[str, ...] = ()
+    repos: tuple[Repo, ...] = ()  # What the interests stand for, then the named ones.
+    unknown: tuple[str, ...] = ()
+
+    def __bool__(self) -> bool:
+        return bool(self.names or self.interests)
+
+    @property
+    def pairs(self) -> list[tuple[str, str]]:
+        return [("repo", name) for name in self.names] + [("into", slug) for slug in self.interests]
+
+    @property
+    def query(self) -> str:
+        return urlencode(self.pairs)
+
+    @property
+    def removable(self) -> list[tuple[str, str]]:
+        """Each pick, with the query that is left without it."""
+        return [(pair[1], urlencode([other for other in self.pairs if other != pair])) for pair in self.pairs]
+
+
+def read(query: QueryDict) -> Start:
+    names, slugs = (tuple(dict.fromkeys(filter(None, query.getlist(key)))) for key in ("repo", "into"))
+    if len(names) + len(slugs) > MAX_PICKS:
+        raise Refusal(f"A shelf can start from {MAX_PICKS} picks at most. Go back and remove some.")
+    if any("\0" in name for name in names):
+        raise Refusal("That is not the name of a repo.")
+    known = [slug for slug in slugs if slug in INTERESTS]
+    found = _find([*names, *(name for slug in known for name in _names(slug))])
+    repos = [repo for slug in known for repo in [found[name] for name in _names(slug) if name in found][:PER_INTEREST]]
+    repos += [found[name.lower()] for name in names if name.lower() in found]
+    unknown = [name for name in names if name.lower() not in found] + [slug for slug in slugs if slug not in known]
+    return Start(names, slugs, tuple(dict.fromkeys(repos)), tuple(unknown))
+
+
+def interests_on_offer() -> list[str]:
+    """Those of the starter set's interests whose repos this catalogue has enough of."""
+    found = _find(name for slug in INTERESTS for name in _names(slug))
+    return sorted(slug for slug in INTERESTS if sum(name in found for name in _names(slug)) >= PER_INTEREST // 2)
+
+
+def example_login() -> str:
+    """A shelf to look at. Never a GitHub person's, since nobody asked to be on the front page."""
+    people = Starrer.objects.public().exclude(source=Starrer.Source.GITHUB).order_by("pk")
+    return (
+        people.filter(Exists(Star.objects.filter(starrer=OuterRef("pk")))).values_list("login", flat=True).first() or ""
+    )
+
+
+def _names(slug: str) -> list[str]:
+    return [repo.full_name.lower() for repo in INTERESTS[slug].repos]
+
+
+def _find(names: Iterable[str]) -> dict[str, Repo]:
+    return {repo.full_name.lower(): repo for repo in Repo.objects.showable().named(*names)}

@@ -1,0 +1,13 @@
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_safe
+
+from recommender import figures
+from recommender.models import ModelVersion
+
+
+@require_safe
+def about(request: HttpRequest) -> HttpResponse:
+    version = ModelVersion.objects.served()
+    methods = figures.methods(version.metrics, only=("shelf", "trending")) if version else []
+    return render(request, "about.html", {"version": version, "methods": methods, "sources": figures.corpus_sources()})

@@ -1,0 +1,103 @@
+"""Feedback, and the page on which a person finds all of theirs."""
+
+from functools import wraps
+from typing import Any
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.contrib.auth.models import User
+from django.core.paginator import Paginator
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render, resolve_url
+from django.utils.http import content_disposition_header, url_has_allowed_host_and_scheme
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST, require_safe
+from django_htmx.http import HttpResponseClientRedirect, trigger_client_event
+
+from catalog.errors import Refusal
+from catalog.models import Repo
+from recommender import feedback, saved, starting
+from recommender.forms import PAGE_SIZE, RemarkForm, complaint
+from recommender.models import Feed, Feedback, Mute
+
+LISTS = {"saved": "Saved", "liked": "More like this", "dismissed": "Not interested", "ignored": "Muted stars"}
+OUTCOMES = {
+    "saved": "Saved {}.",
+    "liked": "You'll see more like {}.",
+    "dismissed": "You won't see {} again.",
+    "ignored": "{} no longer shapes your shelf.",
+    "owner": "Muted everything by {}.",
+    "topic": "Muted the topic {}.",
+}
+
+
+def personal(view: Any) -> Any:
+    """For signed-in people only, whom the view gets after the request. No cache may keep what it returns."""
+
+    @wraps(view)
+    @never_cache
+    def guarded(request: Any, **kwargs: Any) -> HttpResponse:
+        if request.htmx and not request.user.is_authenticated:
+            return HttpResponseClientRedirect(resolve_url("sign-in"))
+        return login_required(view)(request, request.user, **kwargs)
+
+    return guarded
+
+
+@require_POST
+@personal
+def remark(request: Any, user: User) -> HttpResponse:
+    form = RemarkForm(request.POST)
+    if not form.is_valid():
+        raise Refusal(complaint(form))
+    kind, target, undo = (form.cleaned_data[name] for name in ("kind", "target", "undo"))
+    if kind in Mute.Kind.values:
+        (feedback.unmute if undo else feedback.mute)(user, kind, target)
+    else:
+        (feedback.withdraw if undo else feedback.give)(user, feedback.repo_for(user, target), kind)
+    outcome = "Undone." if undo else OUTCOMES[kind].format(target)
+    card = Repo.objects.showable().named(form.cleaned_data["card"]).select_related("fingerprint").first()
+    if not (request.htmx and card):
+        messages.success(request, outcome)
+        return _back(request)
+    context = {"repo": card, "outcome": outcome, "remark": f"{kind}:{target}"}
+    response = render(request, "components/card.html" if undo else "components/slip.html", context)
+    return trigger_client_event(response, "taste-changed", after="settle")
+
+
+@require_POST
+@personal
+def keep_start(request: HttpRequest, user: User) -> HttpResponse:
+    feedback.like_all(user, starting.read(request.POST).repos)
+    messages.success(request, "These now shape your own shelf. They are listed under Saved, as “More like this”.")
+    return redirect("home")
+
+
+@require_safe
+@personal
+def remarks(request: HttpRequest, user: User, kind: str = "saved") -> HttpResponse:
+    if kind not in LISTS:
+        raise Http404
+    listed = feedback.saved(user) if kind == Feedback.Kind.SAVED else feedback.remarks(user, kind)
+    context = {
+        "lists": LISTS,
+        "kind": kind,
+        "page": Paginator(listed, 2 * PAGE_SIZE).get_page(request.GET.get("page")),
+        "mutes": user.mutes.order_by("kind", "name"),
+        "feed": Feed.objects.filter(user=user).first(),
+    }
+    return render(request, "saved.html", context)
+
+
+@require_safe
+@personal
+def download(request: HttpRequest, user: User, extension: str) -> HttpResponse:
+    media_type, write = saved.FORMATS[extension]
+    headers = {"Content-Disposition": content_disposition_header(True, f"saved-repos.{extension}")}
+    return HttpResponse(write(saved.rows(user)), content_type=f"{media_type}; charset=utf-8", headers=headers)
+
+
+def _back(request: Any) -> HttpResponse:
+    origin = request.headers.get("Referer", "")
+    url = origin if url_has_allowed_host_and_scheme(origin, request.get_host()) else resolve_url("home")
+    return HttpResponseClientRedirect(url) if request.htmx else redirect(url)

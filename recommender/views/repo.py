@@ -1,0 +1,34 @@
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_http_methods
+
+from catalog.models import Repo
+from recommender import reports, space
+from recommender.forms import ReportForm
+from recommender.visitors import visitor_of
+
+NEIGHBOURS = 6
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def repo(request: HttpRequest, owner: str, name: str) -> HttpResponse:
+    """A repo and its neighbours. A post reports it."""
+    full_name = f"{owner}/{name}"
+    repo = Repo.objects.showable().named(full_name).select_related("fingerprint").first()
+    if repo is None:
+        return render(request, "no_repo.html", {"full_name": full_name, "name": name}, status=404)
+    form = ReportForm(request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        reports.report(request.user, repo, **form.cleaned_data)
+        messages.success(request, "Thank you. The operator of this site will see your report.")
+        return redirect(repo)
+    visitor = visitor_of(request.user)
+    context = {
+        "repo": repo,
+        "starred": visitor.starrer and visitor.starrer.stars.filter(repo=repo).exists(),
+        "form": form,
+        "together": space.starred_together(repo, NEIGHBOURS, without=visitor.disliked),
+        "alike": space.does_similar(repo, NEIGHBOURS, without=visitor.disliked),
+    }
+    return render(request, "repo.html", context, status=400 if form.errors else 200)

@@ -1,0 +1,96 @@
+"""The home page and the three kinds of shelf: a signed-in person's, a login's, and one made from a few picks."""
+
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_safe
+
+from accounts.lookup import LookupFailed, find_starrer
+from catalog.errors import Refusal
+from catalog.models import Repo
+from recommender import impressions, shelves, starting
+from recommender.facets import facets
+from recommender.forms import VIEWS, ShelfForm, complaint
+from recommender.interests import interests, latest_stars
+from recommender.picks import Options, Visitor
+from recommender.visitors import visitor_of
+
+SPINES = 16
+TASTER = 6
+
+
+@require_safe
+@never_cache
+def home(request: HttpRequest) -> HttpResponse:
+    if start := starting.read(request.GET):
+        return _shelf(
+            request, "shelves/picked.html", Visitor(liked=tuple(repo.pk for repo in start.repos)), start=start
+        )
+    if isinstance(request.user, User):
+        return _shelf(request, "shelves/own.html", visitor_of(request.user), reader=request.user)
+    if any(request.GET.get(field) for field in ShelfForm.base_fields):
+        return _shelf(request, "shelves/picked.html", Visitor(), start=start)
+    picks = shelves.shelf(Visitor(), Options(limit=2 * SPINES)).picks
+    context = {
+        "picks": picks[:TASTER],
+        "spines": [pick.repo for pick in picks],
+        "facets": facets(),
+        "example": starting.example_login(),
+    }
+    return render(request, "home.html", context)
+
+
+@require_safe
+def public(request: HttpRequest, login: str = "") -> HttpResponse:
+    """Anybody's shelf as anybody may see it: from their public stars alone."""
+    typed = login or request.GET.get("login", "")
+    try:
+        starrer = find_starrer(typed, request.META.get("REMOTE_ADDR"))
+    except LookupFailed as failure:
+        return render(request, "shelves/nobody.html", {"problem": failure, "typed": typed}, status=failure.status)
+    if not login:
+        return redirect("shelf", starrer.login)
+    return _shelf(request, "shelves/public.html", Visitor(starrer))
+
+
+def _shelf(
+    request: HttpRequest, template: str, visitor: Visitor, reader: User | None = None, **extra: Any
+) -> HttpResponse:
+    """`reader` is given when it is their own shelf, whose picks are logged."""
+    if (short := _shortened(request.GET)) != request.GET:
+        return redirect(f"{request.path}?{short.urlencode()}".removesuffix("?"))
+    form = ShelfForm(request.GET)
+    if not form.is_valid():
+        raise Refusal(f"This address asks for something that a shelf doesn't have. {complaint(form)}")
+    theirs = interests(visitor)
+    interest = next((each for each in theirs if each.slug == form.cleaned_data["interest"]), None)
+    options = form.options(frozenset(interest.repo_ids if interest else ()))
+    shelf = shelves.shelf(visitor, options)
+    form.offer(available := facets())
+    spines = interest.repo_ids[:SPINES] if interest else [*reversed(visitor.liked), *latest_stars(visitor, SPINES)]
+    context = {
+        "visitor": visitor,
+        "shelf": shelf,
+        "public": reader is None,
+        "filters": form,
+        "facets": available,
+        "options": options,
+        "views": VIEWS,
+        "interests": theirs,
+        "interest": interest,
+        "spines": Repo.objects.filter(blocked=False).in_bulk(spines[:SPINES]).values(),
+        "fresh": impressions.record(reader, shelf) if reader else set(),
+    }
+    return render(request, template, context | extra)
+
+
+def _shortened(query: QueryDict) -> QueryDict:
+    """Without what a form sends for its untouched controls, so that addresses stay fit to share."""
+    short = query.copy()
+    for name, value in query.items():
+        if value in ("", ShelfForm.DEFAULTS.get(name)):
+            del short[name]
+    return short

@@ -1,0 +1,111 @@
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from catalog.errors import Refusal
+from catalog.models import Repo
+from recommender import feedback
+from recommender.models import Feedback
+from recommender.visitors import visitor_of
+from tests.fixtures.readers import cards, make_reader
+
+
+def test_each_remark_changes_the_shelf_at_once_and_its_undo_restores_it(reader):
+    before = cards(reader.client.get("/"))
+    first = Repo.objects.named(before[0]).get()
+    remarks = [f"{kind}:{first}" for kind in ("saved", "liked", "dismissed")]
+
+    for remark in [*remarks, f"owner:{first.owner.upper()}", f"topic:{first.topics[0]}", "ignored:django/django"]:
+        reader.client.post("/feedback", {"do": remark})
+        during = cards(reader.client.get("/"))
+        assert during != before
+        assert first.full_name not in during or remark.startswith("ignored")
+        reader.client.post("/feedback", {"undo": remark})
+        assert cards(reader.client.get("/")) == before
+
+
+@pytest.mark.django_db
+def test_the_latest_remark_holds_and_undoing_it_brings_back_what_held_before():
+    user = make_reader("test-reader")
+    repos = [Repo.objects.create(full_name=f"a/{n}") for n in range(3)]
+
+    @settings(max_examples=15, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
+    @given(st.lists(st.tuples(st.sampled_from(repos), st.sampled_from(Feedback.Kind.values)), unique=True))
+    def check(remarks):
+        states = []
+        for repo, kind in remarks:
+            states.append(visitor_of(user))
+            feedback.give(user, repo, kind)
+            now = visitor_of(user)
+            assert (now.liked[-1:] == (repo.pk,)) == (kind in ("saved", "liked"))
+            assert (repo.pk in now.disliked) == (kind == "dismissed")
+        for repo, kind in reversed(remarks):
+            feedback.withdraw(user, repo, kind)
+            assert visitor_of(user) == states.pop()
+
+    check()
+
+
+@pytest.mark.django_db
+def test_bad_remarks_are_refused_and_change_nothing(client):
+    user = make_reader("test-reader")
+    Repo.objects.create(full_name="a/b")
+    Repo.objects.create(full_name="somebodys/private-star", listed=False)
+
+    for data, status in [
+        ({}, 400),
+        ({"do": "loved:a/b"}, 400),
+        ({"do": "saved:a/b", "undo": "saved:a/b"}, 400),
+        ({"do": "topic:" + "x" * 201}, 400),
+        ({"do": "topic:" + "İ" * 200}, 400),
+        ({"do": "topic:a\0"}, 400),
+        ({"do": "saved:no/such"}, 404),
+        ({"do": "saved:somebodys/private-star"}, 404),
+    ]:
+        assert user.client.post("/feedback", data).status_code == status, data
+    assert user.client.get("/feedback?do=saved:a/b").status_code == 405
+    assert client.post("/feedback", {"do": "saved:a/b"}).url.startswith("/sign-in")
+    assert client.post("/feedback", {"do": "saved:a/b"}, headers={"HX-Request": "true"})["HX-Redirect"] == "/sign-in"
+    assert not Feedback.objects.exists()
+    assert not user.mutes.exists()
+
+
+@pytest.mark.django_db
+def test_a_remark_returns_to_our_own_pages_only():
+    user = make_reader("test-reader")
+    for referer, back in [("http://testserver/saved", "http://testserver/saved"), ("http://elsewhere.invalid/", "/")]:
+        assert user.client.post("/feedback", {"do": "topic:vim"}, headers={"Referer": referer}).url == back
+
+
+@pytest.mark.django_db
+def test_past_the_limit_a_remark_is_refused_and_the_others_stay(monkeypatch):
+    monkeypatch.setattr(feedback, "MAX_REMARKS", 1)
+    user, repo = make_reader("test-reader"), Repo.objects.create(full_name="a/b")
+    feedback.give(user, repo, "saved")
+
+    with pytest.raises(Refusal, match="limit"):
+        feedback.give(user, repo, "liked")
+
+    feedback.give(user, repo, "saved")
+    assert list(user.feedback.values_list("kind", flat=True)) == ["saved"]
+
+
+def test_nobody_reaches_another_persons_data(client, reader, outsider):
+    untouched = cards(outsider.client.get("/"))
+    secret = cards(reader.client.get("/"))[0]
+    for remark in [f"saved:{secret}", f"liked:{secret}", "topic:a-secret", f"dismissed:{untouched[0]}"]:
+        reader.client.post("/feedback", {"do": remark})
+    reader.client.post("/feed")
+    before = visitor_of(reader)
+
+    for path in ["/saved", "/saved/liked", "/saved/dismissed", "/saved.csv", "/saved.json", "/saved.md"]:
+        theirs = outsider.client.get(path).text
+        assert not any(each in theirs for each in (secret, "a-secret", untouched[0], reader.feed.token))
+        assert client.get(path).status_code == 302
+        assert "no-store" in reader.client.get(path)["Cache-Control"]
+    assert cards(outsider.client.get("/")) == untouched
+    outsider.client.post("/feedback", {"undo": f"saved:{secret}"})
+    outsider.client.post("/feedback", {"undo": "topic:a-secret"})
+    outsider.client.post("/feed", {"revoke": ""})
+    assert visitor_of(reader) == before
+    assert client.get(f"/feed/{reader.feed.token}.atom").status_code == 200
