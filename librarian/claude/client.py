@@ -1,0 +1,122 @@
+"""Every call to Claude goes through here, and through the budget.
+
+Call from outside a transaction: a reservation has to be committed before the money is spent.
+"""
+
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+from django.conf import settings
+
+from librarian.claude import budget
+from librarian.claude.budget import Person, Unavailable
+from librarian.claude.prices import Tokens
+from librarian.models import Role, Spend
+
+if TYPE_CHECKING:
+    from anthropic import Anthropic
+    from anthropic.types import Message
+
+TIMEOUT = 60  # Seconds of silence.
+STATUSES = {
+    401: "Anthropic did not accept this site's API key.",
+    429: "Claude's rate limit was reached.",
+    529: "Claude is overloaded.",
+}
+
+
+class Failed(Unavailable):
+    """The API failed. `billed` is off only where the request is known to have cost nothing."""
+
+    def __init__(self, message: str, *, billed: bool, status: int | None = None) -> None:
+        super().__init__(message)
+        self.billed, self.status = billed, status
+
+
+def why_not(user: Person | None = None) -> str:
+    """Why Claude is off for this visitor, or for the workers if there is none. Empty if it is on."""
+    if not settings.ANTHROPIC_API_KEY:
+        return "This site has no Anthropic API key."
+    if user is not None and user.is_anonymous and not settings.CLAUDE_FOR_ANONYMOUS:
+        return "Claude answers only people who are signed in."
+    return ""
+
+
+def request(model: str, *, max_tokens: int, schema: dict[str, Any] | None = None, **fields: Any) -> dict[str, Any]:
+    """The body of a request, with as little thinking as the model allows. Thinking counts in `max_tokens`."""
+    output: dict[str, Any] = {"format": {"type": "json_schema", "schema": schema}} if schema else {}
+    if model.startswith("claude-haiku"):
+        fields["thinking"] = {"type": "disabled"}
+    elif model.startswith("claude-"):
+        output["effort"] = "low"
+    return {"model": model, "max_tokens": max_tokens, **fields} | ({"output_config": output} if output else {})
+
+
+def ask(role: Role, user: Person | None, body: dict[str, Any]) -> "Message":
+    """One reply, whatever its `stop_reason`. Raises Unavailable."""
+    spend = _reserve(role, user, body)
+    with calling(spend) as api:
+        return _settled(spend, api.messages.create(**body))
+
+
+def stream(role: Role, user: Person | None, body: dict[str, Any]) -> Generator[str, None, "Message"]:
+    """Like `ask`, but yields the text as it arrives."""
+    spend = _reserve(role, user, body)
+    with calling(spend) as api, api.messages.stream(**body) as events:
+        yield from events.text_stream
+        return _settled(spend, events.get_final_message())
+
+
+def text_of(message: "Message") -> str:
+    return "".join(block.text for block in message.content if block.type == "text")
+
+
+@contextmanager
+def calling(spend: Spend | None = None) -> Iterator["Anthropic"]:
+    """The SDK's client. Its errors become Failed, and `spend` is given back if nothing can have been billed."""
+    import anthropic
+    import httpx2
+
+    try:
+        yield _client(settings.ANTHROPIC_API_KEY, settings.ANTHROPIC_BASE_URL)
+        return
+    except anthropic.APIStatusError as error:
+        status = error.status_code
+        # An error inside a stream has status 200, and a gateway can fail after the API has done the work.
+        billed = status < 400 or (status >= 500 and status not in (501, 503, 529))
+        failure = Failed(STATUSES.get(status, f"Claude's API failed (HTTP {status})."), billed=billed, status=status)
+        failure.__cause__ = error
+    except (anthropic.APIConnectionError, httpx2.TransportError) as error:
+        unsent = isinstance(error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout)
+        failure = Failed("Claude could not be reached.", billed=not unsent)
+    except (anthropic.APIError, ValueError, AssertionError):  # How the SDK meets bad JSON and an empty stream.
+        failure = Failed("Claude's answer could not be read.", billed=True)
+    if spend and not failure.billed:
+        budget.settle(spend, Tokens())
+    raise failure
+
+
+def _reserve(role: Role, user: Person | None, body: dict[str, Any]) -> Spend:
+    if reason := why_not(user):
+        raise Unavailable(reason)
+    return budget.reserve(role, user, body["model"], Tokens.at_most(body).cost(body["model"]))
+
+
+def _settled(spend: Spend, message: "Message") -> "Message":
+    # The SDK raises nothing for a stream that ends early. Its usage is incomplete, so the reservation stands.
+    if not getattr(message, "stop_reason", None) or not message.usage:
+        raise Failed("Claude's answer broke off.", billed=True)
+    budget.settle(spend, Tokens.used(message.usage))
+    return message
+
+
+@cache
+def _client(key: str, base_url: str) -> "Anthropic":
+    import anthropic
+
+    # The SDK's retries would pay twice after a lost reply, and sleep for as long as the server tells them to.
+    return anthropic.Anthropic(
+        api_key=key, base_url=base_url, max_retries=0, timeout=anthropic.Timeout(TIMEOUT, connect=5)
+    )

@@ -1,0 +1,6 @@
+from librarian.models.conversations import Conversation, Turn
+from librarian.models.index import Entry, Meaning, Word
+from librarian.models.readings import Batch, Reading
+from librarian.models.spend import Role, Spend
+
+__all__ = ["Batch", "Conversation", "Entry", "Meaning", "Reading", "Role", "Spend", "Turn", "Word"]
