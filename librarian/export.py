@@ -1,0 +1,22 @@
+"""The librarian's share of a person's export."""
+
+from typing import Any
+
+from django.contrib.auth.models import User
+
+from accounts.export import section
+
+TURN = ("question", "asked_at", "by", "answer", "notes", "query", "returned", "messages")
+
+
+@section("conversations")
+def _conversations(user: User) -> list[Any]:
+    return [
+        {"title": each.title, "turns": [{field: getattr(turn, field) for field in TURN} for turn in each.turns.all()]}
+        for each in user.conversations.prefetch_related("turns")
+    ]
+
+
+@section("claude_spend")
+def _spend(user: User) -> list[Any]:
+    return list(user.spend.order_by("pk").values("day", "role", "model", "cost", "input_tokens", "output_tokens"))

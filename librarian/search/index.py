@@ -1,0 +1,133 @@
+"""Keeping the search index in step with the catalogue. Only what has changed is written."""
+
+import math
+
+from django.db import connection, transaction
+from django.db.models import Max
+
+from catalog import encoder, jobs
+from catalog.filters import SCRIPTS
+from catalog.models import Repo
+from librarian.locks import lock
+from librarian.models import Entry, Meaning
+
+SMALL = 5_000  # A catalogue of fewer repos is indexed during a request, and its vectors are scanned exactly.
+PRIOR_SCALE = 0.1  # Keeps a vector's last dimension from shaping the clusters.
+WORD_SAMPLE = 40_000
+FAMOUS = 200_000  # The GitHub stars at which a repo is as well known as can be.
+
+
+def words(text: str) -> str:
+    """SQL for the stems of the SQL value `text`. PostgreSQL would keep `node.js` whole, and a Chinese sentence too."""
+    text = f"replace(replace(lower({text}), 'c++', 'cpp'), 'c#', 'csharp')"
+    text = rf"regexp_replace(regexp_replace({text}, '[^[:alnum:]]+', ' ', 'g'), '{SCRIPTS['cjk']}', ' \& ', 'g')"
+    return f"to_tsvector('english', {text})"
+
+
+def squashed(text: str) -> str:
+    """SQL for the form in which names are compared."""
+    return f"regexp_replace(lower({text}), '[^[:alnum:]]+', '', 'g')"
+
+
+# A nested loop over a table that was empty when the plan was made takes quadratic time as the table fills.
+_SETTINGS = """
+    SET LOCAL enable_nestloop = off; SET LOCAL jit = off;
+    SET LOCAL work_mem = '64MB'; SET LOCAL maintenance_work_mem = '256MB'
+"""
+# Priors are rounded, and measured against a power of two, so that most stay the same from one renewal to the next.
+_CURRENT = f"""
+    CREATE TEMPORARY TABLE current AS
+    WITH counts AS (
+        SELECT repo_id, count(*) AS stars FROM catalog_star JOIN catalog_starrer person ON person.id = starrer_id
+        WHERE person.enrolled AND NOT person.private GROUP BY repo_id
+    ), most AS (SELECT ln(2) * ceil(ln(1 + max(stars)) / ln(2)) AS log FROM counts)
+    SELECT id, coalesce(print.text_id, repo.text_id) AS text_id,
+        hashtextextended(concat(full_name, description, language, topics, pitch), 0) AS digest,
+        round(25 * (coalesce(here, 0) + coalesce(there, here, 0))) / 50 AS prior
+    FROM catalog_repo repo
+    LEFT JOIN catalog_fingerprint print ON print.repo_id = id
+    LEFT JOIN counts ON counts.repo_id = id,
+    LATERAL (SELECT ln(1 + stars) / (SELECT log FROM most) AS here,
+        ln(2 + stargazers_count::float) / ln(greatest(2 + stargazers_count::float, {FAMOUS})) AS there) AS fame
+"""
+_NAME_AND_PARTS = "title || ' ' || regexp_replace(title, '([a-z])([A-Z])', '\\1 \\2', 'g')"
+_ENTRIES = f"""
+    DELETE FROM librarian_entry WHERE NOT EXISTS (SELECT FROM current WHERE id = repo_id);
+    INSERT INTO librarian_entry (repo_id, name, document, digest, prior)
+    SELECT current.id, {squashed("title")},
+        setweight({words(_NAME_AND_PARTS)}, 'A')
+        || {words("concat_ws(' ', left(description, 400), pitch, topics[:20], language, owner)")},
+        current.digest, current.prior
+    FROM current JOIN catalog_repo repo USING (id)
+    LEFT JOIN catalog_fingerprint print ON print.repo_id = id
+    LEFT JOIN librarian_entry old ON old.repo_id = id,
+    split_part(full_name, '/', 2) AS title
+    WHERE (old.digest, old.prior) IS DISTINCT FROM (current.digest, current.prior)
+    ON CONFLICT (repo_id) DO UPDATE
+    SET (name, document, digest, prior) = (excluded.name, excluded.document, excluded.digest, excluded.prior)
+"""
+_MEANINGS = f"""
+    INSERT INTO librarian_meaning (repo_id, text_id, prior, vector)
+    SELECT current.id, text.id, current.prior, text.vector || ARRAY[{PRIOR_SCALE} * current.prior]::halfvec
+    FROM current JOIN catalog_textvector text ON text.id = current.text_id AND encoder = %s
+    WHERE NOT EXISTS (SELECT FROM librarian_meaning WHERE repo_id = current.id)
+"""
+_STALE_MEANINGS = """
+    DELETE FROM librarian_meaning old WHERE NOT EXISTS (
+        SELECT FROM current WHERE id = repo_id AND current.text_id = old.text_id AND current.prior = old.prior)
+"""
+_WORDS = """
+    DELETE FROM librarian_word;
+    INSERT INTO librarian_word (stem, share)
+    SELECT word, ndoc / {size}.0 FROM ts_stat('SELECT document FROM librarian_entry TABLESAMPLE BERNOULLI ({percent})')
+    WHERE ndoc >= 3
+"""
+
+
+def renew(progress: jobs.Progress | None = None) -> None:
+    """Searches go on meanwhile, and see the old index until the new one is whole."""
+    if progress:
+        progress("Renewing the search index")
+    with transaction.atomic(), connection.cursor() as cursor:
+        lock("index")
+        cursor.execute(_SETTINGS)
+        cursor.execute(_CURRENT)
+        repos = max(cursor.rowcount, 1)
+        cursor.execute(f"ANALYZE current; {_ENTRIES}; {_STALE_MEANINGS}")
+        cursor.execute(_MEANINGS, [encoder.NAME])
+        size = min(repos, WORD_SAMPLE)
+        cursor.execute(_WORDS.format(size=size, percent=100 * size / repos))
+        cursor.execute(
+            "SELECT gin_clean_pending_list('entries_by_word'), gin_clean_pending_list('entries_by_spelling')"
+        )
+        cursor.execute("DROP TABLE current; ANALYZE librarian_entry, librarian_meaning (repo_id)")
+        _cluster_vectors()
+
+
+def catch_up() -> bool:
+    """Whether the index is fit to search. If it is far behind, as after an import, the workers are set to it."""
+    newest = Repo.objects.aggregate(id=Max("id", default=0))["id"]
+    indexed = Entry.objects.aggregate(id=Max("repo", default=0))["id"]
+    if newest <= indexed:
+        return True
+    if not Repo.objects.order_by("id")[SMALL:].exists():
+        renew()
+    elif Repo.objects.filter(id__gt=indexed).order_by("id")[SMALL - 1 :].exists():
+        jobs.start("reindex")
+        return False
+    return True
+
+
+def _cluster_vectors() -> None:
+    """Build the IVFFlat index, and again whenever the number of vectors has changed fourfold."""
+    count = Meaning.objects.count()
+    lists = 2 ** round(math.log2(count) / 2) if count >= SMALL else 0
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT indexname FROM pg_indexes WHERE indexname LIKE 'meanings_in_%'")
+        old = {name for (name,) in cursor.fetchall()}
+        if lists and (name := f"meanings_in_{lists}_lists") not in old:
+            cursor.execute(
+                f"CREATE INDEX {name} ON librarian_meaning USING ivfflat (vector halfvec_ip_ops) WITH (lists = {lists})"
+            )
+        for name in old - {f"meanings_in_{lists}_lists"}:
+            cursor.execute(f"DROP INDEX {name}")

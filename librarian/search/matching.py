@@ -1,0 +1,148 @@
+"""Finding candidates in the index, and measuring how well each one matches."""
+
+import math
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+from django.db import connection, transaction
+from django.db.models import QuerySet
+from pgvector import HalfVector
+
+from catalog.models import Repo
+from librarian.search.index import PRIOR_SCALE, squashed, words
+
+PER_SOURCE = 150
+MAX_TERMS = 8
+RAREST = 2e-5  # The share of entries that is assumed for a word too rare to have been counted.
+PROBES, MAX_PROBES = 24, 64
+
+
+@dataclass(frozen=True)
+class Weights:
+    """What each kind of evidence adds to a repo's score. docs/search.md says how they were chosen."""
+
+    meaning: float = 1.0
+    words: float = 0.5
+    name: float = 0.35
+    prior: float = 0.8
+    anchors: float = 0.5
+    taste: float = 0.6
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Arrays of [candidates]."""
+
+    ids: np.ndarray
+    meaning: np.ndarray  # The cosine of text vectors. NaN where there is none.
+    words: np.ndarray  # The share of the query's words that the repo has, with rare words counting for more.
+    name: np.ndarray  # The trigram similarity of its name to the whole text.
+    prior: np.ndarray
+
+
+class Matcher:
+    def __init__(self, text: str, vector: np.ndarray | None, weights: Weights) -> None:
+        self.text, self.vector, self.weights = text, vector, weights
+        self.terms = shares(text) if text else {}
+
+    @transaction.atomic
+    def candidates(self, allowed: QuerySet[Repo]) -> set[int]:
+        """The best allowed repos by each of meaning, words and name; or the best known, with nothing to match."""
+        found = self._by_meaning(allowed) | self._by_words(allowed) | self._by_name(allowed)
+        if found or self.text:
+            return found
+        return _first(allowed, "SELECT repo_id FROM librarian_entry ORDER BY prior DESC", [])
+
+    def evidence(self, ids: Collection[int]) -> Evidence:
+        coverage, terms = self._coverage()
+        rows = _rows(
+            f"""SELECT repo_id, -(vector <#> %s::halfvec), {coverage}, similarity(name, {squashed("%s")}), entry.prior
+                FROM librarian_entry entry LEFT JOIN librarian_meaning USING (repo_id)
+                WHERE repo_id = ANY(%s) ORDER BY repo_id""",
+            [self._probe(0), *terms, self.text, list(ids)],
+        )
+        columns = np.array(rows, float).reshape(-1, 5).T
+        return Evidence(columns[0].astype(int), *columns[1:])
+
+    def scores(self, evidence: Evidence) -> np.ndarray:
+        # A repo with no vector yet would sink, so its words stand in for its meaning.
+        meaning = np.where(np.isnan(evidence.meaning), evidence.words / 2, evidence.meaning)
+        # Several words are a subject, and every subject has one-star namesakes. There a name counts only if it's known.
+        name = evidence.name**4 * (evidence.prior if " " in self.text else 1)
+        by = self.weights
+        return by.meaning * meaning + by.words * evidence.words + by.name * name + by.prior * evidence.prior
+
+    def _by_meaning(self, allowed: QuerySet[Repo]) -> set[int]:
+        if self.vector is None:
+            return set()
+        _rows(
+            """SELECT set_config('ivfflat.probes', %s, true), set_config('ivfflat.max_probes', %s, true),
+                      set_config('ivfflat.iterative_scan', 'relaxed_order', true)""",
+            [str(PROBES), str(MAX_PROBES)],
+        )
+        probe = self._probe(self.weights.prior / self.weights.meaning / PRIOR_SCALE)
+        return _first(allowed, "SELECT repo_id FROM librarian_meaning ORDER BY vector <#> %s::halfvec", [probe])
+
+    def _by_words(self, allowed: QuerySet[Repo]) -> set[int]:
+        if not (self.terms and self.weights.words):
+            return set()
+        coverage, terms = self._coverage()
+        order = f"{self.weights.words} * {coverage} + {self.weights.prior} * prior"
+        ranked = f"SELECT repo_id FROM librarian_entry WHERE document @@ %s::tsquery ORDER BY {order} DESC"
+        # One common word matches tens of thousands of repos, so two are asked for while that finds enough.
+        pairs = " | ".join(f"{first} & {second}" for first, second in combinations(self.terms, 2))
+        found = _first(allowed, ranked, [pairs, *terms]) if pairs else set()
+        if len(found) < PER_SOURCE // 10:
+            found |= _first(allowed, ranked, [" | ".join(list(self.terms)[:2]), *terms])
+        return found
+
+    def _by_name(self, allowed: QuerySet[Repo]) -> set[int]:
+        if not (self.text and self.weights.name):
+            return set()
+        # Trigrams are slow on common words, and a misspelt name is a single word.
+        operator = "%%" if " " not in self.text and all(share <= RAREST for share in self.terms.values()) else "="
+        name = squashed("%s")
+        ranked = f"""SELECT repo_id FROM librarian_entry WHERE name {operator} {name}
+                     ORDER BY similarity(name, {name}) + prior DESC"""
+        return _first(allowed, ranked, [self.text, self.text])
+
+    def _coverage(self) -> tuple[str, list[str]]:
+        rarity = [-math.log(min(share, 0.5)) for share in self.terms.values()]
+        parts = [f"{each / sum(rarity)} * (document @@ %s::tsquery)::int" for each in rarity]
+        return f"({' + '.join(parts) or 0})::float", list(self.terms)
+
+    def _probe(self, prior: float) -> str | None:
+        return None if self.vector is None else HalfVector(np.append(self.vector, prior)).to_text()
+
+
+def best_known(name: str, allowed: QuerySet[Repo]) -> set[int]:
+    """The best-known repo with this bare name, if there is one."""
+    ranked = f"SELECT repo_id FROM librarian_entry WHERE name = {squashed('%s')} ORDER BY prior DESC, repo_id"
+    return _first(allowed, ranked, [name], limit=1)
+
+
+def shares(text: str) -> dict[str, float]:
+    """Each stem, quoted for a tsquery, with the share of entries that have it. The rarest come first."""
+    stems = f"unnest({words('%s')}) LEFT JOIN librarian_word ON stem = lexeme"
+    query = f"SELECT quote_literal(lexeme), coalesce(share, %s) FROM {stems} ORDER BY 2, 1 LIMIT {MAX_TERMS}"
+    return dict(_rows(query, [RAREST, text]))
+
+
+def _first(allowed: QuerySet[Repo], ranked: str, params: Sequence[Any], limit: int = PER_SOURCE) -> set[int]:
+    """The first allowed repos of a ranking. `OFFSET 0` makes PostgreSQL walk it in order and stop early."""
+    test, test_params = allowed.values("id").query.sql_with_params()
+    rows = _rows(
+        f"""SELECT repo_id FROM ({ranked} LIMIT 30000) AS ranked
+            WHERE EXISTS (SELECT FROM ({test}) AS allowed WHERE id = repo_id OFFSET 0) LIMIT {limit}""",
+        [*params, *test_params],
+    )
+    return {repo_id for (repo_id,) in rows}
+
+
+def _rows(query: str, params: Sequence[Any]) -> list[Any]:
+    with connection.cursor() as cursor:
+        cursor.execute(query, params)
+        return cursor.fetchall()

@@ -1,0 +1,141 @@
+"""Running a query: gather candidates that pass its filters, score them all in one way, and cut last."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from django.db.models import Q, QuerySet
+
+from catalog import encoder
+from catalog.models import Repo
+from librarian.models import Meaning
+from librarian.search import index
+from librarian.search.matching import PER_SOURCE, Matcher, Weights, best_known
+from librarian.search.query import Query
+from recommender import shelves, space
+from recommender.picks import NoModel, Options, Visitor
+
+MAX_RESULTS = 100
+NARROW = 1_500  # If no more repos than this pass the filters, every one of them is scored.
+MIN_MEANING = 0.3  # A repo that shares no word with the text, and is further from it than this, is not a result.
+UNLIKE = 0.5  # How hard an anchor repels, beside one that attracts.
+
+
+@dataclass(frozen=True)
+class Results:
+    query: Query  # As it ran: its anchors have their full names.
+    repos: list[Repo]  # With their fingerprints loaded.
+    notes: tuple[str, ...] = ()  # What was missing or left out, in words for the visitor.
+
+
+def search(query: Query, visitor: Visitor = Visitor(), limit: int = 24, weights: Weights = Weights()) -> Results:
+    """At most MAX_RESULTS repos, best first. It works without a model or an encoder, and its notes say so."""
+    return _Search(visitor, weights).run(query, min(limit, MAX_RESULTS))
+
+
+def findable(visitor: Visitor) -> QuerySet[Repo]:
+    """All that this visitor may be shown."""
+    away = Q(pk__in=visitor.disliked) | Q(owner__in=visitor.muted_owners)
+    if visitor.muted_topics:
+        away |= Q(topics__overlap=sorted(visitor.muted_topics))
+    return Repo.objects.showable().exclude(away)
+
+
+def load(ids: list[int], visitor: Visitor) -> list[Repo]:
+    """Those that are still findable, in order and ready for cards."""
+    repos = findable(visitor).select_related("fingerprint").in_bulk(ids)
+    return [repos[each] for each in ids if each in repos]
+
+
+def resolve(name: str) -> Repo | None:
+    repos = Repo.objects.showable().select_related("fingerprint")
+    return (repos.named(name) if "/" in name else repos.filter(pk__in=best_known(name, repos))).first()
+
+
+class _Search:
+    def __init__(self, visitor: Visitor, weights: Weights) -> None:
+        self.visitor, self.weights = visitor, weights
+        self.notes: list[str] = []
+
+    def run(self, query: Query, limit: int) -> Results:
+        if not index.catch_up():
+            self.notes.append("The search index is being built, so many repos are missing for a few minutes.")
+        query, like, unlike = self.anchors(query)
+        if query.taste and not (self.visitor.starrer or self.visitor.liked):
+            self.notes.append("Your taste is unknown until you sign in and sync your stars, so it did not count.")
+            query = replace(query, taste=0)
+        repos = self.shelf(query, limit)
+        if repos is None:
+            repos = load(self.ranked(query, like, unlike)[:limit], self.visitor)
+        return Results(query, repos, tuple(self.notes))
+
+    def anchors(self, query: Query) -> tuple[Query, list[Repo], list[Repo]]:
+        found = {name: resolve(name) for name in (*query.like, *query.unlike)}
+        self.notes += [f"No repo here is called “{name}”." for name, repo in found.items() if not repo]
+        unlike = [repo for name in query.unlike if (repo := found[name])]
+        like = [repo for name in query.like if (repo := found[name]) and repo not in unlike]
+        # Something like Photoshop is still a fair request.
+        text = " ".join([query.text, *(name for name in query.like if not found[name])]).strip()
+        return replace(query, text=text, like=tuple(map(str, like)), unlike=tuple(map(str, unlike))), like, unlike
+
+    def shelf(self, query: Query, limit: int) -> list[Repo] | None:
+        """A query with nothing in it but taste and filters asks for the visitor's shelf."""
+        if query != Query(only=query.only, taste=1):
+            return None
+        try:
+            return [pick.repo for pick in shelves.shelf(self.visitor, Options(limit=limit, only=query.only)).picks]
+        except NoModel:
+            return None
+
+    def ranked(self, query: Query, like: list[Repo], unlike: list[Repo]) -> list[int]:
+        anchors = [repo.pk for repo in (*like, *unlike)]
+        pull = np.array([1 / len(like) for _ in like] + [-UNLIKE / len(unlike) for _ in unlike])
+        allowed = findable(self.visitor).filter(query.only.q()).exclude(pk__in=anchors)
+        vector = self.meaning(query.text, anchors, pull) if query.text or like else None
+        leaning = self.leaning(anchors, pull, query.taste)
+        # Without vectors of any kind, an anchor's description is all that there is to go by.
+        text = query.text or (" ".join(repo.description for repo in like) if vector is None else "")
+        matcher = Matcher(text, vector, self.weights)
+
+        ids = set(allowed.values_list("pk", flat=True)[: NARROW + 1]) if query.only else None
+        if ids is None or len(ids) > NARROW:
+            ids = matcher.candidates(allowed)
+            if leaning is not None and (like or not query.text):
+                near = space.nearest(leaning / np.linalg.norm(leaning), PER_SOURCE, query.only, anchors)
+                ids.update(allowed.filter(pk__in=near).values_list("pk", flat=True))
+        evidence = matcher.evidence(ids)
+        scores = matcher.scores(evidence)
+        if leaning is not None and len(scores):
+            scores += space.vectors(evidence.ids.tolist()) @ leaning
+        order = np.argsort(-scores, kind="stable")
+        if query.text or (text and leaning is None):
+            order = order[((evidence.words > 0) | (evidence.name > 0.4) | (evidence.meaning > MIN_MEANING))[order]]
+        exact = allowed.named(query.text).values_list("pk", flat=True) if "/" in query.text else []
+        return list(dict.fromkeys([*exact, *evidence.ids[order].tolist()]))
+
+    def meaning(self, text: str, anchors: list[int], pull: np.ndarray) -> np.ndarray | None:
+        """The query's unit text vector, drawn towards and away from its anchors."""
+        if not self.weights.meaning:
+            return None
+        stored = dict(Meaning.objects.filter(repo__in=anchors).values_list("repo", "vector"))
+        parts = [share * np.array(stored[pk][:-1]) for pk, share in zip(anchors, pull, strict=True) if pk in stored]
+        if text:
+            try:
+                parts.append(encoder.encoder().encode([text])[0])
+            except encoder.EncoderUnavailable:
+                self.notes.append("The text model is not available, so this search went by words and names alone.")
+                return None
+        total = np.sum(parts, axis=0)
+        return total / np.linalg.norm(total) if total.any() else None
+
+    def leaning(self, anchors: list[int], pull: np.ndarray, taste: float) -> np.ndarray | None:
+        """A direction in the trained space, whose length is how much it counts."""
+        try:
+            parts = [self.weights.anchors * pull @ space.vectors(anchors)] if anchors else []
+            if taste:
+                direction = space.taste(self.visitor)
+                parts.append(self.weights.taste * taste * direction / (np.linalg.norm(direction) or 1))
+        except NoModel:
+            self.notes.append("No model is being served, so neither taste nor who starred what could count.")
+            return None
+        total = np.sum(parts, axis=0)
+        return total if total.any() else None

@@ -1,0 +1,29 @@
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_safe
+
+from librarian.search.display import display
+from librarian.search.forms import BadQuery
+from librarian.search.parser import EXAMPLES, read
+from librarian.search.query import MAX_TEXT
+from librarian.search.results import search
+from recommender.forms import PAGE_SIZE
+from recommender.visitors import visitor_of
+
+MOST = 4 * PAGE_SIZE
+
+
+@require_safe
+def search_page(request: HttpRequest) -> HttpResponse:
+    context: dict[str, Any] = {"examples": EXAMPLES, "max_text": MAX_TEXT}
+    try:
+        query = read(request.GET)
+    except BadQuery as bad:
+        return render(request, "librarian/search.html", context | {"error": bad}, status=400)
+    if query:
+        limit = MOST if request.GET.get("all") else PAGE_SIZE
+        results = search(query, visitor_of(request.user), limit)
+        context |= {"results": results, "query": display(results.query), "more": len(results.repos) == limit < MOST}
+    return render(request, "librarian/search.html", context)

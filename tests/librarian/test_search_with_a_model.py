@@ -1,0 +1,28 @@
+from catalog.models import Repo, Starrer
+from librarian.models import Entry
+from librarian.search.parser import parse
+from librarian.search.query import Query
+from librarian.search.results import search
+from recommender import shelves, space
+from recommender.picks import Options, Visitor
+
+
+def closeness(results, direction):
+    return (space.vectors([repo.pk for repo in results.repos]) @ direction).mean()
+
+
+def test_anchors_and_taste_move_results_through_the_trained_space(served):
+    assert Entry.objects.count() == Repo.objects.count(), "Serving a snapshot renews the index."
+    like = search(parse("like fzf in Rust"), limit=8)
+    (fzf,) = space.vectors([Repo.objects.named("junegunn/fzf").get().pk])
+    assert {repo.language for repo in like.repos} == {"Rust"}
+    assert closeness(like, fzf) > closeness(search(parse("only Rust"), limit=8), fzf)
+    plain, unlike = (search(parse(sentence), limit=8) for sentence in ["terminal", "terminal, unlike fzf"])
+    assert closeness(unlike, fzf) < closeness(plain, fzf)
+
+    visitor = Visitor(Starrer.objects.order_by("pk").first())
+    plain, personal = (search(Query("library", taste=taste), visitor, 8) for taste in (0, 1))
+    assert closeness(personal, space.taste(visitor)) > closeness(plain, space.taste(visitor))
+    shelf = [pick.repo for pick in shelves.shelf(visitor, Options(limit=8)).picks]
+    assert search(parse("what's on my shelf?"), visitor, 8).repos == shelf
+    assert "taste is unknown" in search(parse("games for me")).notes[0]
