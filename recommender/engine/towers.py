@@ -1,4 +1,4 @@
-"""Two networks that put people and repos in one space, where a dot product says how much of a repo is to one's taste."""
+"""Two networks that put people and repos in one space, where a dot product is a measure of taste."""
 
 from dataclasses import dataclass
 

@@ -1,0 +1,54 @@
+import json
+from functools import cache
+
+import numpy as np
+import pytest
+
+from recommender import scorecard
+from recommender.engine import evaluation
+from recommender.engine.metrics import Targets, figures, interval
+from tests.fixtures import planted as p
+
+
+@cache
+def report():
+    return evaluation.measure(p.rehearsed(), evaluation.shuffled_controls(p.rehearsed(), p.QUICK))
+
+
+def test_figures_match_a_case_worked_by_hand():
+    lists = np.array([np.arange(100), np.arange(100, 200)])
+    # The first person's stars come 1st, 20th and nowhere, the last of them unreachable; the second's comes 60th.
+    targets = Targets(np.array([0, 0, 0, 1]), np.array([0, 19, 399, 159]), np.array([True, True, False, True]))
+    found = figures(lists, targets, np.r_[np.ones(399), 0])
+    values = {name: found[name][0] for name in ("recall@10", "recall@50", "recall@100", "of_all@100", "mrr", "ndcg")}
+    ndcg = ((1 + 1 / np.log2(21)) / (1 + 1 / np.log2(3)) + 1 / np.log2(61)) / 2
+    assert list(values.values()) == pytest.approx([1 / 3, 2 / 3, 1, 3 / 4, (1 + 1 / 20 + 1 / 60) / 3, ndcg])
+    assert (found["coverage"], found["variety@10"]) == (200 / 399, 1)
+
+
+def test_an_interval_resamples_people_not_stars():
+    value, low, high = interval(np.r_[1000, np.zeros(9)], np.r_[1000, np.full(9, 100)])
+    assert (value, low) == (1000 / 1900, 0) and high > 0.7
+
+
+def test_the_shelf_beats_trending_and_the_shuffled_controls_do_not_beat_the_real_thing():
+    recall = {name: row["recall@10"][0] for name, row in report()["methods"].items()}
+    assert report()["ratio"][1] > 1 and not evaluation.clearly_worse(report())
+    assert recall["shelf"] > 2 * recall["shuffled_ranker"]
+    assert recall["towers"] > 2 * recall["shuffled_towers"]
+
+
+def test_probabilities_are_calibrated():
+    predicted, observed, _ = np.array(report()["calibration"]).T
+    assert predicted.mean() == pytest.approx(observed.mean(), rel=0.2)
+    assert predicted[-1] == pytest.approx(observed[-1], rel=0.3)
+
+
+def test_a_sources_incremental_recall_is_part_of_its_absolute_recall():
+    sources = report()["sources"].values()
+    assert all(each["incremental"] <= each["absolute"] <= report()["candidate_recall"] for each in sources)
+
+
+def test_the_report_is_plain_json_and_prints_every_table():
+    text = scorecard.full(json.loads(json.dumps(report(), allow_nan=False)))
+    assert all(word in text for word in ("shuffled_ranker", "novelty", "Calibration", "length of the", "fork_tree"))

@@ -1,0 +1,92 @@
+"""Nothing from the future reaches a feature."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from recommender.engine import features, splits, training
+from recommender.engine.candidates import gather
+from recommender.engine.corpus import Counts, Fingerprints
+from recommender.engine.factors import Factors
+from tests.fixtures import planted as p
+
+END = p.FIRST_DAY + p.DAYS
+
+
+def pairs(stars):
+    return set(zip(stars.person.tolist(), stars.repo.tolist(), strict=True))
+
+
+def test_now_is_the_end_of_the_last_day_on_which_enough_people_were_active():
+    assert p.planted().now == END
+    assert np.isnan(p.planted(dated=False).now)
+
+
+def test_one_visitors_later_stars_move_neither_now_nor_any_trend():
+    corpus = p.planted()
+    unstarred = np.flatnonzero(corpus.star_counts == 0)[:50]
+    later = p.with_stars(corpus, corpus.stars + p.stars_by(3, unstarred, END + 270))
+    assert (later.now, pairs(later.stars)) == (corpus.now, pairs(corpus.stars))
+    assert not later.repos.showable[unstarred].any()
+
+
+def test_an_earlier_day_knows_only_the_counts_and_fingerprints_seen_by_then():
+    days, repo = np.float32([END - 50, END - 10]), np.int32([4, 4])
+    counts = Counts(repo, days, np.float32([[10, 1, 1], [9000, 1, 1]]))
+    fingerprints = Fingerprints(repo[1:], days[1:], np.int64([5]), np.ones((1, 384), np.float16))
+    corpus = replace(p.planted(), counts=counts, fingerprints=fingerprints)
+    seen = [each.known_repos()[4] for each in (corpus.before(END - 60), corpus.before(END - 30), corpus)]
+    np.testing.assert_equal([(each.counts[0], each.labels) for each in seen], [(np.nan, 0), (10, 0), (9000, 5)])
+    assert [(each.text == 1).all() for each in seen] == [False, False, True]
+
+
+def test_changing_what_came_after_the_cut_changes_no_feature_and_no_ranker():
+    corpus, before = p.planted(), p.rehearsed()
+    stars, rng = corpus.stars, np.random.default_rng(1)
+    future = stars.day >= before.test.start
+    rewritten = replace(
+        stars, repo=np.where(future, rng.integers(p.REPOS, size=len(stars)), stars.repo).astype(np.int32)
+    )
+    counts = Counts(np.arange(500, dtype=np.int32), np.full(500, END - 5, np.float32), np.ones((500, 3), np.float32))
+    after = p.rehearsal_of(p.with_stars(corpus, rewritten, counts=counts))
+    assert pairs(after.test.hidden) != pairs(before.test.hidden)
+    assert after.ranker.to_text() == before.ranker.to_text()
+    for person in range(0, p.PEOPLE, 10):
+        seekers = [p.seeker_of(each, person) for each in (before, after)]
+        np.testing.assert_array_equal(*(features.compute(seeker, gather(seeker)).values for seeker in seekers))
+
+
+@pytest.mark.parametrize("dated", [True, False])
+def test_no_upstream_fit_has_seen_a_star_that_the_ranker_learns_from(dated, monkeypatch):
+    seen, checked = set(), []
+
+    def watching(function):
+        return lambda corpus, *args: seen.update(pairs(corpus.stars)) or function(corpus, *args)
+
+    def checking(upstream, split, *args, examples=training._examples):
+        checked.append(len(split.hidden))
+        assert seen and not seen & pairs(split.hidden)
+        return examples(upstream, split, *args)
+
+    monkeypatch.setattr(training, "fit_towers", watching(training.fit_towers))
+    monkeypatch.setattr(training, "build_snapshot", watching(training.build_snapshot))
+    monkeypatch.setattr(Factors, "fit", watching(Factors.fit))
+    monkeypatch.setattr(training, "_examples", checking)
+    p.rehearsal_of(p.planted(dated), replace(p.QUICK, histories=20))
+    assert len(checked) > 1 and all(checked)
+
+
+def test_a_corpus_without_dates_holds_stars_out_at_random_by_itself():
+    learned, reported = splits.usual_plan(p.planted(dated=False), 100, seed=0).splits
+    assert reported.name == "random hold-out"
+    assert len(learned.hidden) + len(reported.hidden) == 100 * p.STARS_EACH // 10
+    assert not set(learned.hidden.person) & set(reported.hidden.person)
+
+
+def test_the_percentile_split_reports_on_the_last_fifth_and_learns_only_before_it():
+    corpus = p.planted()
+    *earlier, last = splits.percentile_plan(corpus, 300).splits
+    assert len(last.hidden) / len(corpus.stars) == pytest.approx(0.2, abs=0.02)
+    assert max(split.end for split in earlier) <= last.start
+    assert splits.percentile_plan(p.planted(dated=False), 300) is None
