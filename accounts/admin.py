@@ -46,4 +46,4 @@ class RemovalAdmin(admin.ModelAdmin):
 
     def save_model(self, request: HttpRequest, obj: Removal, form: forms.ModelForm, change: bool) -> None:
         obj.pk = remove(obj.login).pk
-        jobs.start("refresh")
+        jobs.start("refresh", again=True)

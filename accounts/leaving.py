@@ -12,6 +12,7 @@ from catalog.github.client import Client
 from catalog.github.credentials import oauth_app
 from catalog.github.errors import GitHubError
 from catalog.github.starrers import remove
+from catalog.github.store import one_writer
 from catalog.models import Removal
 from catalog.models.github import RemovalQuerySet
 
@@ -23,6 +24,7 @@ def delete_account(user: User, *, keep_out: bool) -> None:
     if account:
         _revoke(account)
     with transaction.atomic():
+        one_writer()  # Their sync may be running.
         user.delete()
         if starrer and keep_out:
             remove(starrer.login)

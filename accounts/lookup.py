@@ -180,10 +180,9 @@ def _count(client_ip: str | None) -> None:
     with suppress(ValueError):  # One IPv6 subscriber has a whole /64.
         client_ip = str(ip_network(f"{client_ip}/64", strict=False))
     key = f"lookups:{timezone.now():%d-%H}:{salted_hmac('lookups', client_ip).hexdigest()}"
-    count = cache.get(key, 0)
-    if count >= PER_HOUR:
+    slots = {f"{key}:{number}" for number in range(PER_HOUR)}  # Of the cache's operations, only `add` is atomic.
+    if not any(cache.add(slot, True, 3600) for slot in slots - cache.get_many(slots).keys()):
         raise TooMany(f"You have looked up {PER_HOUR} people this hour. Try again in the next one.")
-    cache.set(key, count + 1, 3600)
 
 
 def _not_a_login() -> NotALogin:

@@ -63,4 +63,4 @@ def start_sync(user: User, response: dict[str, Any], **_: Any) -> None:
     with transaction.atomic():
         account = tie(user, store_person(records.person(response)), Account.Proof.SIGN_IN)
         tokens.save(account, response)
-    sync.begin(account)
+    sync.begin(account, login_is_fresh=True)

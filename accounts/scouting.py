@@ -33,7 +33,7 @@ def scout(starrer_id: int) -> None:
             found += _search(f"{interest} created:>{timezone.now() - NEW:%Y-%m-%d}")
     if found:
         embed(found)
-        jobs.start("refresh")
+        jobs.start("refresh", again=True)
 
 
 def embed(repo_ids: list[int]) -> None:

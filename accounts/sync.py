@@ -25,13 +25,14 @@ Stage = Account.Stage
 EVERY = timedelta(days=1)
 ON_A_VISIT = timedelta(minutes=30)
 RETRY = timedelta(minutes=2)  # After a failure, or a worker's silence. Longer than a lease.
+RESERVE = 0.15  # Of the site's quota, which a sync spends only when there is no token of the person's own.
 TURN_SECONDS = 20  # Then a long list goes to the back of the queue, and others get their turn.
 
 
-def begin(account: Account) -> None:
+def begin(account: Account, *, login_is_fresh: bool = False) -> None:
     """Read the newest stars now, so that there is a shelf at once, and leave the rest to a worker."""
     _note(account, stage=Stage.STARTING, due_at=timezone.now() + RETRY, problem="")
-    if _step(account, login_is_fresh=True):
+    if _step(account, login_is_fresh=login_is_fresh):
         async_task(work, account.pk)
 
 
@@ -96,7 +97,7 @@ def _step(account: Account, *, login_is_fresh: bool = False) -> bool:
 def _advance(account: Account, star_list: StarList, login_is_fresh: bool) -> None:
     starrer = star_list.starrer
     own = _own_client(account, starrer)
-    client = own or public_client(starrer.github_id)
+    client = own or public_client(starrer.github_id, RESERVE)
     starting = account.stage == Stage.STARTING
     try:
         if starting and own:

@@ -40,12 +40,12 @@ def account(request: HttpRequest) -> HttpResponse:
 def sync_status(request: HttpRequest) -> HttpResponse:
     """Polls itself while a sync runs. `watching` says that the page has seen it running."""
     mine = account_of(request.user)
-    if mine is None:
+    if mine is None or mine.starrer is None:
         return HttpResponse()
     sync.freshen(mine)
     running = mine.stage != Account.Stage.IDLE
     context = {"account": mine, "running": running}
-    if running and mine.starrer:
+    if running:
         star_list = StarList.objects.defer("seen").filter(starrer=mine.starrer).first()
         context |= {"star_list": star_list, "stars": mine.starrer.stars.count()}
     response = render(request, "accounts/sync_status.html", context)

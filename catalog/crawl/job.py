@@ -1,16 +1,13 @@
 """The crawl as a job: shown in the admin, and followed by a refresh."""
 
-import time
 from contextlib import ExitStack, suppress
 
 from catalog import jobs
 from catalog.crawl.crawler import Crawler
 from catalog.errors import Refusal
 from catalog.github.credentials import ANONYMOUS, site_credential
-from catalog.locks import is_locked
 
 MAX_WORKERS = 16
-SETTLE_SECONDS = 5
 
 
 def crawl(minutes: float) -> str:
@@ -22,12 +19,11 @@ def crawl(minutes: float) -> str:
         crawler = Crawler(minutes, progress)
         try:
             crawler.run()
-        except Refusal:
-            _pass_on(crawler)
-            raise
+        finally:
+            if crawler.report.stars:
+                jobs.start("refresh", again=True)
         summary = f"{crawler.report} {crawler.report.ending}"
         progress(summary)
-        _pass_on(crawler)
     return summary
 
 
@@ -37,14 +33,3 @@ def _join(stack: ExitStack) -> jobs.Progress:
         with suppress(Refusal):
             return stack.enter_context(jobs.running(name))
     raise Refusal(f"{MAX_WORKERS} workers are crawling already, and they share one quota.")
-
-
-def _pass_on(crawler: Crawler) -> None:
-    """A refresh that is under way has missed these stars, and no other can be queued until it has exited."""
-    if not crawler.report.stars:
-        return
-    if is_locked("refresh"):
-        while is_locked("refresh"):
-            time.sleep(1)
-        time.sleep(SETTLE_SECONDS)
-    jobs.start("refresh")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import timedelta
 
 from django.conf import settings
@@ -59,21 +60,23 @@ def adopt_imported() -> None:
 def visit(star_list: StarList) -> int:
     """Read one page, set the time of the next, and say how many stars were new."""
     starrer = star_list.starrer
-    before = starrer.stars.count()
+    if starrer.github_id is None and not _identify(starrer):
+        _postpone(star_list, LATEST)
+        return 0
+    before, was_private = starrer.stars.count(), starrer.private
     try:
-        if starrer.github_id is None and not _identify(starrer):
-            return _postpone(star_list, LATEST)
         read_page(star_list, public_client(starrer.github_id, RESERVE))
-    except NotFound:
-        if starrer.github_id:  # Deleted or suspended, which may be undone.
-            set_private(starrer, True)
-        return _postpone(star_list, LATEST)
-    if starrer.private:
-        return _postpone(star_list, LATEST)
-    Starrer.objects.filter(pk=starrer.pk).update(enrolled=True)
-    add_errands(Errand.Kind.OWN_REPOS, [starrer])
-    if not star_list.next_page:
-        _postpone(star_list, _interval(starrer))
+    except NotFound:  # Deleted or suspended, which may be undone.
+        set_private(starrer, True)
+    still_crawled = Starrer.objects.filter(pk=starrer.pk, star_list__keeper=StarList.Keeper.CRAWL)
+    if starrer.private and was_private:
+        still_crawled.delete()
+    elif starrer.private:
+        _postpone(star_list, LATEST)
+    elif still_crawled.update(enrolled=True):
+        add_errands(Errand.Kind.OWN_REPOS, [starrer])
+        if not star_list.next_page:
+            _postpone(star_list, _interval(starrer))
     return max(0, starrer.stars.count() - before)
 
 
@@ -83,9 +86,10 @@ def _is_human(person: Person) -> bool:
 
 def _identify(starrer: Starrer) -> bool:
     if LOGIN.fullmatch(starrer.login):
-        person = site_client(RESERVE).person(starrer.login)
-        if store_person(person) == starrer:
-            starrer.github_id = person.id
+        with suppress(NotFound):
+            person = site_client(RESERVE).person(starrer.login)
+            if store_person(person) == starrer:
+                starrer.github_id = person.id
     return starrer.github_id is not None
 
 
@@ -97,6 +101,5 @@ def _interval(starrer: Starrer) -> timedelta:
     return min(max((timezone.now() - dates[-1]) / len(dates) * STARS_PER_VISIT, SOONEST), LATEST)
 
 
-def _postpone(star_list: StarList, wait: timedelta) -> int:
+def _postpone(star_list: StarList, wait: timedelta) -> None:
     StarList.objects.filter(pk=star_list.pk).update(due_at=timezone.now() + wait)
-    return 0

@@ -13,7 +13,7 @@ from django.db.models.functions import Now
 from django.utils import timezone
 
 from catalog.github.client import Client
-from catalog.github.errors import NotFound
+from catalog.github.errors import Forbidden, NotFound
 from catalog.github.records import PAGE_SIZE, StarPage
 from catalog.github.starrers import set_private, store_person
 from catalog.github.store import one_writer, store_stars
@@ -80,7 +80,7 @@ def _first_page(star_list: StarList, client: Client) -> StarPage | None:
 def _next_page(star_list: StarList, client: Client) -> StarPage | None:
     try:
         return client.stars(star_list.starrer.login, star_list.next_page)
-    except NotFound:
+    except (Forbidden, NotFound):  # The pass is given up, and the next one starts again.
         return StarPage(stars=[], entries=0, next_page="", pages=0, etag="")
 
 

@@ -39,6 +39,7 @@ def set_private(starrer: Starrer, private: bool) -> None:
 @transaction.atomic
 def remove(login: str) -> Removal:
     """Delete this person's stars, however they came here, and keep them out from now on."""
+    one_writer()
     people = Starrer.objects.named(login).exclude(source=Starrer.Source.SAMPLE)
     github_id = people.exclude(github_id=None).values_list("github_id", flat=True).first()
     people.delete()

@@ -2,15 +2,18 @@
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from django.db import IntegrityError, connection, models, transaction
+from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
 from catalog.github.records import RepoDetails
-from catalog.models import Repo, RepoCount, Star, Starrer
+from catalog.models import Errand, Fingerprint, Readme, Repo, RepoCount, Star, Starrer
 
 WRITERS_LOCK = 0x5AA5_0001
+KEEP_UNSTARRED = timedelta(days=180)
+PRUNED_AT_ONCE = 10_000
 FROM_GITHUB = [field.name for field in Repo._meta.fields if field.name not in ("id", "owner", "blocked", "contest_id")]
 
 
@@ -60,15 +63,34 @@ def store_stars(starrer: Starrer, stars: Sequence[tuple[RepoDetails, datetime | 
 @transaction.atomic
 def merge(duplicate: Repo, into: int) -> None:
     """Two rows turned out to be one repo: hand whatever refers to `duplicate` to the other."""
-    for relation in Repo._meta.get_fields(include_hidden=True):
-        if isinstance(relation, models.ManyToOneRel) and relation.on_delete is not models.DO_NOTHING:
-            referrers = relation.related_model._base_manager
-            for key in referrers.filter(**{relation.field.name: duplicate}).values_list("pk", flat=True):
-                with suppress(IntegrityError), transaction.atomic():  # The other has one already.
-                    referrers.filter(pk=key).update(**{relation.field.attname: into})
+    one_writer()
+    for relation in _references():
+        referrers = relation.related_model._base_manager
+        for key in referrers.filter(**{relation.field.name: duplicate}).values_list("pk", flat=True):
+            with suppress(IntegrityError), transaction.atomic():  # The other has one already.
+                referrers.filter(pk=key).update(**{relation.field.attname: into})
     duplicate.delete()
     inherited = {name: value for name in ("blocked", "listed", "contest_id") if (value := getattr(duplicate, name))}
     Repo.objects.filter(pk=into).update(**inherited)
+
+
+def prune_repos() -> None:
+    """Delete what look-ups, searches and private stars left behind, unless anybody still has a use for it."""
+    seen_lately = RepoCount.objects.filter(repo=OuterRef("pk"), seen_at__gte=timezone.now() - KEEP_UNSTARRED)
+    unused = Repo.objects.filter(Q(listed=False) | ~Exists(seen_lately), blocked=False, contest_id=None)
+    for relation in _references():
+        if relation.related_model not in (Errand, Fingerprint, Readme, RepoCount):
+            referrers = relation.related_model._base_manager.filter(**{relation.field.name: OuterRef("pk")})
+            unused = unused.exclude(Exists(referrers))
+    with transaction.atomic():
+        one_writer()
+        Repo.objects.filter(pk__in=unused.exclude(github_id=None)[:PRUNED_AT_ONCE]).delete()
+
+
+def _references() -> list[models.ManyToOneRel]:
+    """From every app, including those that this one may not import."""
+    relations = (each for each in Repo._meta.get_fields(include_hidden=True) if isinstance(each, models.ManyToOneRel))
+    return [relation for relation in relations if relation.on_delete is not models.DO_NOTHING]
 
 
 def _recognise(repos: list[RepoDetails]) -> dict[int, Repo]:

@@ -85,7 +85,10 @@ class Errand(models.Model):
 
 class RemovalQuerySet(models.QuerySet["Removal"]):
     def covering(self, login: str, github_id: int | None = None) -> "RemovalQuerySet":
-        return self.filter(Q(login=login.lower()) | Q(github_id=github_id, github_id__isnull=False))
+        """Where both ids are known they decide, since the login may have passed to somebody else."""
+        if github_id is None:
+            return self.filter(login=login.lower())
+        return self.filter(Q(github_id=github_id) | Q(login=login.lower(), github_id=None))
 
 
 class Removal(models.Model):

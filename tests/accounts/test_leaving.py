@@ -59,6 +59,13 @@ def test_somebody_removed_can_have_a_private_shelf_or_rejoin(reader, sign_in_as,
     assert Starrer.objects.real_corpus().exists()
 
 
+def test_removal_during_a_sync_ends_it(github, sign_in_as, client):
+    sign_in_as(github.person("reader", 101))
+    call_command("remove_login", "reader")
+    run_tasks()
+    assert (Star.objects.count(), client.get("/account/sync").text) == (0, "")
+
+
 def test_the_operator_removes_a_login_in_the_admin(github, admin_client):
     Starrer.objects.create(source="imported", login="Reader")
     admin_client.post("/admin/catalog/removal/add/", {"login": "https://github.com/READER"})

@@ -17,4 +17,4 @@ class Command(BaseCommand):
     def handle(self, *args: Any, logins: list[str], **options: Any) -> None:
         for login in [parse_login(text) for text in logins]:
             self.stdout.write(f"Removed {remove(login)}.")
-        jobs.start("refresh")
+        jobs.start("refresh", again=True)

@@ -37,7 +37,9 @@ def follow(github, token_owner):
 
 @pytest.fixture
 def no_details(monkeypatch):
+    """Saves two requests for each repo, and most of those for its events."""
     monkeypatch.setattr(crawler.plan, "SHOWN", 0)
+    monkeypatch.setattr(crawler.plan, "LEADS", 2)
 
 
 def test_without_credentials_nothing_is_asked(github):
@@ -86,12 +88,24 @@ def test_a_removed_person_stays_out_under_a_new_login(github, follow):
     assert corpus() == {"keeper"}
 
 
+def test_a_profile_that_stays_private_is_hidden_and_then_forgotten(follow):
+    reader = follow("reader")
+    crawl()
+    reader.private = True
+    for stars_kept in (1, 0):
+        StarList.objects.update(due_at=timezone.now())
+        crawl()
+        assert corpus() == {"keeper"}
+        assert Star.objects.filter(starrer__login="reader").count() == stars_kept
+
+
 def test_the_crawl_goes_wide_before_deep(github, follow, no_details):
-    follow("one", 250), follow("two", 250), follow("three", 150)
+    repos = [github.repo(f"a/tool-{number}") for number in range(201)]
+    follow("one", repos), follow("two", repos), follow("three", repos[:101])
     crawl()
     pages = [int(call.query.get("page", 1)) for call in github.asked("starred")]
     assert pages == [1, 1, 1, 1, 2, 2, 2, 3, 3]
-    assert Star.objects.filter(exact=True).count() == 651
+    assert Star.objects.filter(exact=True).count() == 504
 
 
 def test_a_revisit_without_new_stars_costs_one_request(github, follow, no_details, settings):

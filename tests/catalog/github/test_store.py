@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from catalog.github.records import Person, RepoDetails
 from catalog.github.starrers import store_person
-from catalog.github.store import store_repos, store_stars
+from catalog.github.store import KEEP_UNSTARRED, prune_repos, store_repos, store_stars
 from catalog.models import Repo, RepoCount, Star, Starrer, TextVector
 
 pytestmark = pytest.mark.django_db
@@ -90,6 +90,17 @@ def test_an_id_keeps_its_row_however_names_move(batches):
                 assert rows.setdefault(github_id, keys[github_id]) == keys[github_id]
                 assert Repo.objects.showable().named(name).get().github_id == github_id
         transaction.set_rollback(True)
+
+
+def test_repos_that_nobody_has_a_use_for_are_pruned(admin_user):
+    liked, saved, _ = (stored(number, f"old/repo-{number}") for number in range(3))
+    starred("reader", liked)
+    admin_user.feedback.create(repo=saved, kind="save")
+    RepoCount.objects.update(seen_at=timezone.now() - KEEP_UNSTARRED)
+    recent, imported = stored(3, "a/recent"), Repo.objects.create(full_name="a/imported")
+    store_repos([RepoDetails(4, "a/unlisted")], public=False)
+    prune_repos()
+    assert set(Repo.objects.all()) == {liked, saved, recent, imported}
 
 
 def test_a_person_is_their_id():
