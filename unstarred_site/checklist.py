@@ -71,7 +71,7 @@ def _crawl() -> Step:
 def _sign_in() -> Step:
     if settings.GITHUB_CLIENT_ID and settings.GITHUB_CLIENT_SECRET:
         return Step("Sign-in", "Visitors can sign in with GitHub.")
-    callback = (settings.PUBLIC_URL or "this site's address + ") + reverse("social:complete", args=["github"])
+    callback = (settings.PUBLIC_URL or "http://127.0.0.1:PORT") + reverse("social:complete", args=["github"])
     advice = (
         f"Register a GitHub OAuth app with the callback {callback}, and set GITHUB_CLIENT_ID and GITHUB_CLIENT_SECRET."
     )

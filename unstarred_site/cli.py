@@ -71,7 +71,8 @@ def site(*, database: bool = True, migrate: bool = True) -> Iterator[None]:
             home = environment.prepare_home()
             if not os.environ.get("DATABASE_URL", "").strip():
                 url = stack.enter_context(embedded.database(home))
-                os.environ["DATABASE_URL"] = url
+                os.environ["DATABASE_URL"] = url  # For the settings, and for the processes that we start.
+                stack.callback(os.environ.pop, "DATABASE_URL")
         django.setup()
         gc.freeze()  # Forked workers go on sharing these pages, since the collector won't write to them.
         stack.callback(connections.close_all)

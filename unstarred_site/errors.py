@@ -1,6 +1,9 @@
 """Error pages. Only 403 and 404 know the visitor: the others may have neither a session nor a database."""
 
+import sys
+
 from django.conf import settings
+from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.defaultfilters import filesizeformat
 from django.template.loader import render_to_string
@@ -27,6 +30,8 @@ def too_large(request: HttpRequest) -> HttpResponse:
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
+    if isinstance(sys.exception(), OperationalError | InterfaceError):
+        return _page(request, 503, "The database is away", "It is usually back within seconds. Try again.")
     return _page(request, 500, "Something broke on our side", "It has been logged. Try again in a moment.")
 
 

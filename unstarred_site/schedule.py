@@ -7,7 +7,7 @@ from django.conf import settings
 from django.utils import timezone
 from django_q.models import Schedule
 
-from catalog import job_runner, jobs
+from catalog import jobs
 from catalog.locks import try_lock
 
 
@@ -48,11 +48,10 @@ def routines() -> dict[str, Routine]:
 
 
 def begin() -> None:
-    """Take up unfinished jobs, and refresh at once, which is what gives an empty site its starter set."""
+    """Install the timetable, and refresh at once, which is what gives an empty site its starter set."""
     with try_lock("schedule") as taken:
         if taken:
             _install()
-    job_runner.resume()
     start("refresh")
 
 
@@ -62,15 +61,15 @@ def start(command: str) -> None:
 
 def _install() -> None:
     """Store the table as django-q schedules, which fire once however many machines watch them."""
-    _store("resume", 1, "catalog.job_runner.resume")
     for routine in routines().values():
         if routine.minutes:
-            _store(routine.command, routine.minutes, f"{__name__}.start", repr(routine.command))
+            _store(routine.command, routine.minutes)
         else:
             Schedule.objects.filter(name=routine.command).delete()
 
 
-def _store(name: str, minutes: int, func: str, args: str | None = None) -> None:
-    fields = {"func": func, "args": args, "schedule_type": Schedule.MINUTES, "minutes": minutes, "cluster": "slow"}
+def _store(command: str, minutes: int) -> None:
+    task = {"func": f"{__name__}.start", "args": repr(command), "cluster": "slow"}
+    fields = {**task, "schedule_type": Schedule.MINUTES, "minutes": minutes}
     first_run = timezone.now() + timedelta(minutes=2)  # The first refresh has the machine to itself.
-    Schedule.objects.update_or_create(name=name, defaults=fields, create_defaults={**fields, "next_run": first_run})
+    Schedule.objects.update_or_create(name=command, defaults=fields, create_defaults={**fields, "next_run": first_run})

@@ -64,7 +64,7 @@ def test_the_jobs_page_shows_errors_as_text_and_a_killed_job_as_interrupted(admi
     Job.objects.create(name="train", state="running", step="Fitting", done=1200, total=4000)
     Job.objects.create(name="import_stars", state="failed", error="Row 3: <b>")
     page = admin_client.get(JOBS).text
-    for words in ("interrupted", "1,200 of 4,000", "Row 3: &lt;b&gt;", "No worker is running", "GITHUB_TOKEN"):
+    for words in ("Interrupted", "1,200 of 4,000", "Row 3: &lt;b&gt;", "No worker is running", "GITHUB_TOKEN"):
         assert words in page
 
 

@@ -72,9 +72,13 @@ def test_errors_are_styled_pages(db, status, send):
     assert "Back to the shelf" in response.text
 
 
-def test_the_page_for_a_crash_needs_no_database(rf):
-    response = errors.server_error(rf.get("/"))
-    assert response.status_code == 500
+@pytest.mark.parametrize(("error", "status"), [(KeyError, 500), (OperationalError, 503)])
+def test_the_page_for_a_crash_needs_no_database(rf, error, status):
+    try:
+        raise error
+    except error:
+        response = errors.server_error(rf.get("/"))
+    assert response.status_code == status
     assert "site.css" in response.text
 
 

@@ -74,7 +74,7 @@ class TestWatchdog:
         with pytest.raises(Refusal, match="stalled"):
             watchdog.status()
 
-    def test_a_killed_idle_worker_ends_the_cluster(self, watchdog):
+    def test_a_killed_worker_ends_the_cluster(self, watchdog):
         watchdog.pool = [self.worker(workers.IDLE)]
         with pytest.raises(Refusal, match="was killed"):
             watchdog.reincarnate(watchdog.pool[0])

@@ -11,6 +11,7 @@ from django.db import Error, connections
 from django.urls import get_resolver
 from gunicorn.app.base import BaseApplication
 
+from catalog.encoder import Encoder, EncoderUnavailable
 from recommender.picks import NoModel
 from unstarred_site.services.address import Address
 
@@ -39,6 +40,8 @@ def _warm_up() -> None:
     with suppress(NoModel, Error):
         serving.served()
     connections.close_all()
+    with suppress(EncoderUnavailable):
+        Encoder(download=True)  # Into this machine's cache, since the jobs may all run on another.
 
 
 class _Gunicorn(BaseApplication):

@@ -14,6 +14,7 @@ from django.db import Error, connection
 from django_q.cluster import Sentinel
 from django_q.conf import Conf
 
+from catalog import job_runner
 from catalog.errors import Refusal
 
 QUEUES = ("fast", "slow")
@@ -44,14 +45,12 @@ def alive() -> dict[str, bool]:
 
 
 class Watchdog(Sentinel):
-    """An idle worker holds the lock on the cluster's queue. If it is killed, the others wait for that lock for ever."""
-
     moving_at = beat_at = 0.0
 
     def reincarnate(self, process: Any) -> None:
-        killed = (process.exitcode or 0) < 0
-        if killed and (process not in self.pool or process.timer.value == IDLE):
-            raise Refusal("A process of the cluster was killed and may have left its queue locked.")
+        # If it was idle, it may have held the lock on the cluster's queue; if busy, it has left its job behind.
+        if (process.exitcode or 0) < 0:
+            raise Refusal("A process of the cluster was killed, so the cluster must start again.")
         super().reincarnate(process)
 
     def status(self) -> str:
@@ -64,9 +63,14 @@ class Watchdog(Sentinel):
         if now - self.beat_at > HEARTBEAT_SECONDS:
             self.beat_at = now
             with suppress(Error):
-                cache.set(f"workers:{Conf.CLUSTER_NAME}", True, 3 * HEARTBEAT_SECONDS)
+                self._beat()
             connection.close()
         return super().status()
+
+    def _beat(self) -> None:
+        cache.set(f"workers:{Conf.CLUSTER_NAME}", True, 3 * HEARTBEAT_SECONDS)
+        if Conf.CLUSTER_NAME == "slow" and self.task_queue.empty():
+            job_runner.resume()
 
 
 def _end_descendants() -> None:
