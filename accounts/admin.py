@@ -13,7 +13,7 @@ from catalog.models import Removal
 
 @admin.register(Account)
 class AccountAdmin(admin.ModelAdmin):
-    list_display = fields = readonly_fields = ["user", "starrer", "proof", "stage", "synced_at", "due_at", "problem"]
+    list_display = fields = readonly_fields = ("user", "starrer", "proof", "stage", "synced_at", "due_at", "problem")
     list_filter = ["stage"]
     list_select_related = ["user", "starrer"]
     search_fields = ["starrer__login"]

@@ -35,7 +35,7 @@ def _account(user: User) -> dict[str, Any]:
         "joined_at": user.date_joined,
         "signed_in_at": user.last_login,
         "synced_at": account and account.synced_at,
-        "github_ids": list(user.social_auth.values_list("uid", flat=True)),  # type: ignore[attr-defined]
+        "github_ids": list(user.social_auth.values_list("uid", flat=True)),
         "login": starrer and starrer.login,
         "stars_are_private": starrer and starrer.private,
     }

@@ -1,3 +1,4 @@
+from datetime import timedelta
 from typing import cast
 
 from django.conf import settings
@@ -9,6 +10,7 @@ from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
+from django.utils import timezone
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
@@ -19,6 +21,8 @@ from accounts.people import account_of, starrer_of
 from catalog.errors import Refusal
 from catalog.github.credentials import oauth_app
 from catalog.models import StarList
+
+PAGE_LOAD = timedelta(seconds=5)  # A sync can end between the making of a page and its first poll.
 
 
 @require_safe
@@ -49,7 +53,8 @@ def sync_status(request: HttpRequest) -> HttpResponse:
         star_list = StarList.objects.defer("seen").filter(starrer=mine.starrer).first()
         context |= {"star_list": star_list, "stars": mine.starrer.stars.count()}
     response = render(request, "accounts/sync_status.html", context)
-    if "watching" in request.GET and not running:
+    just_ended = mine.synced_at and mine.synced_at > timezone.now() - PAGE_LOAD
+    if not running and ("watching" in request.GET or just_ended):
         response["HX-Trigger"] = "stars-changed"
     return response
 

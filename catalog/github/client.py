@@ -98,8 +98,9 @@ def public_client(github_id: int | None, reserve: float = 0) -> Client:
 
 
 def token_owner() -> Person | None:
-    token = site_token()
-    return token and cache.get_or_set(f"owner:{token.name.replace(' ', ':')}", Client(token).me, OWNER_SECONDS)
+    if not (token := site_token()):
+        return None
+    return cache.get_or_set(f"owner:{token.name.replace(' ', ':')}", Client(token).me, OWNER_SECONDS)
 
 
 def _part(text: str) -> str:

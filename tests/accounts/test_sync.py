@@ -47,6 +47,8 @@ def test_progress_is_shown_and_the_page_is_told_of_the_end(github, sign_in_as, c
     assert "100 so far" in running.text
     assert 'value="1" max="3"' in running.text
     run_tasks()
+    assert client.get("/account/sync")["HX-Trigger"] == "stars-changed"
+    Account.objects.update(synced_at=timezone.now() - timedelta(minutes=1))
     ended = client.get("/account/sync?watching")
     assert (ended["HX-Trigger"], ended.text.strip()) == ("stars-changed", "")
     assert "HX-Trigger" not in client.get("/account/sync")
