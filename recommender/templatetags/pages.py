@@ -91,7 +91,7 @@ def remark_button(context: Context, kind: str, label: str) -> str:
     repo = context["repo"]
     given = (repo.pk, kind) in context.get("remarks", ())
     return format_html(
-        '<button class="quiet" name="{}" value="{}:{}" aria-pressed="{}">{}<span class="unseen">: {}</span></button>',
+        '<button class="quiet" name="{}" value="{}:{}" aria-pressed="{}">{}<span class="unseen"> {}</span></button>',
         *("undo" if given else "do", kind, repo.full_name, str(given).lower(), label, repo.full_name),
     )
 

@@ -9,6 +9,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from accounts.lookup import LookupFailed, find_starrer
+from accounts.people import account_of
 from catalog.errors import Refusal
 from catalog.models import Repo
 from recommender import impressions, shelves, starting
@@ -26,11 +27,12 @@ TASTER = 6
 @never_cache
 def home(request: HttpRequest) -> HttpResponse:
     if start := starting.read(request.GET):
-        return _shelf(
-            request, "shelves/picked.html", Visitor(liked=tuple(repo.pk for repo in start.repos)), start=start
-        )
+        visitor = Visitor(liked=tuple(repo.pk for repo in start.repos), hidden=visitor_of(request.user).disliked)
+        return _shelf(request, "shelves/picked.html", visitor, start=start)
     if isinstance(request.user, User):
-        return _shelf(request, "shelves/own.html", visitor_of(request.user), reader=request.user)
+        # Read before the stars are, so that a sync which ends in between still has the shelf redrawn.
+        account = account_of(request.user)
+        return _shelf(request, "shelves/own.html", visitor_of(request.user), reader=request.user, account=account)
     if any(request.GET.get(field) for field in ShelfForm.base_fields):
         return _shelf(request, "shelves/picked.html", Visitor(), start=start)
     picks = shelves.shelf(Visitor(), Options(limit=2 * SPINES)).picks
@@ -81,7 +83,7 @@ def _shelf(
         "views": VIEWS,
         "interests": theirs,
         "interest": interest,
-        "spines": Repo.objects.filter(blocked=False).in_bulk(spines[:SPINES]).values(),
+        "spines": Repo.objects.showable().in_bulk(spines[:SPINES]).values(),
         "fresh": impressions.record(reader, shelf) if reader else set(),
     }
     return render(request, template, context | extra)

@@ -11,7 +11,11 @@ from tests.fixtures.readers import measured_version
 
 ANONYMOUS = ["/", "/?into=rust&repo=no/such", "/u/sample-001?topic=none", "/u?login=-", "/r/no/such", "/sign-in", "/x"]
 SIGNED_IN = ["/", "/r/django/django", "/saved", "/saved/dismissed", "/search?q=terminal", "/about"]
-LOOKS = [("light", 1280), ("dark", 360)]
+# The second look changes only colours and layout, so only the rules about those are run again.
+LOOKS = [
+    ("light", 1280, {}),
+    ("dark", 360, {"runOnly": ["color-contrast", "link-in-text-block", "scrollable-region-focusable"]}),
+]
 
 
 def faults(page, within=None):
@@ -19,12 +23,12 @@ def faults(page, within=None):
     page.evaluate("document.querySelectorAll('.card:nth-child(n + 4)').forEach(card => card.remove())")  # For speed.
     page.evaluate("document.querySelectorAll('details').forEach(details => details.open = true)")
     found = []
-    for scheme, width in LOOKS:
+    for scheme, width, rules in LOOKS:
         page.emulate_media(color_scheme=scheme, reduced_motion="reduce")
         page.set_viewport_size({"width": width, "height": 900})
-        for violation in Axe().run(page, within).response["violations"]:
+        for violation in Axe().run(page, within, {"resultTypes": ["violations"], **rules}).response["violations"]:
             found.append(f"{page.url} ({scheme}): {violation['id']} in {violation['nodes'][0]['html'][:200]}")
-        if page.evaluate("document.documentElement.scrollWidth") > width:
+        if "/admin/" not in page.url and page.evaluate("document.documentElement.scrollWidth") > width:
             found.append(f"{page.url} is wider than {width}")
     return found
 

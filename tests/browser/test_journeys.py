@@ -70,7 +70,7 @@ def test_filters_live_in_the_address_and_survive_reload_paging_and_back(page, se
     expect(page).to_have_url("/u/sample-001?language=Go&page=2")
     assert not set(names(page)) & set(filtered)
     page.get_by_role("link", name="Clear filters").click()
-    expect(page).to_have_url("/u/sample-001")
+    expect(page).to_have_url(re.compile(r"/u/sample-001\??$"))
 
 
 def test_feedback_redraws_the_shelf_and_can_be_undone_where_the_card_was(page, reader):

@@ -7,22 +7,26 @@ from catalog.models import Repo
 from recommender import feedback, feeds, reports
 
 ANONYMOUS = {
-    "/": 99,
-    "/?into=rust&repo=django/django": 99,
-    "/u/sample-001": 99,
-    "/r/django/django": 99,
-    "/about": 99,
-    "/suggest?q=rea": 99,
+    "/": 10,
+    "/?into=rust&repo=django/django": 16,
+    "/u/sample-001": 20,
+    "/r/django/django": 12,
+    "/about": 5,
+    "/suggest?q=rea": 4,
+    "/sign-in": 4,
 }
 SIGNED_IN = {
-    "/": 99,
-    "/?language=Go&active=year&view=gems": 99,
-    "/r/django/django": 99,
-    "/saved": 99,
-    "/saved/dismissed": 99,
-    "/saved.csv": 99,
+    "/": 31,
+    "/?language=Go&active=year&view=gems": 28,
+    "/r/django/django": 21,
+    "/saved": 10,
+    "/saved/dismissed": 9,
+    "/saved.csv": 3,
+    "/search?q=terminal": 24,
+    "/librarian": 8,
+    "/account": 12,
 }
-ADMIN = {"catalog/repo": 99, "catalog/starrer": 99, "recommender/report": 99, "recommender/modelversion": 99}
+ADMIN = {"catalog/repo": 4, "catalog/starrer": 4, "recommender/report": 5, "recommender/modelversion": 4}
 
 
 def overspent(client, budgets):
@@ -42,6 +46,6 @@ def test_pages_keep_to_their_query_budgets(client, admin_client, reader):
         if place % 2:
             reports.report(reader, repo, "spam")
 
-    assert overspent(client, ANONYMOUS | {f"/feed/{feeds.issue(reader).token}.atom": 99}) == {}
+    assert overspent(client, ANONYMOUS | {f"/feed/{feeds.issue(reader).token}.atom": 9}) == {}
     assert overspent(reader.client, SIGNED_IN) == {}
     assert overspent(admin_client, {f"/admin/{name}/": budget for name, budget in ADMIN.items()}) == {}

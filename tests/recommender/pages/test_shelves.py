@@ -135,5 +135,7 @@ def test_a_repo_page_has_both_kinds_of_neighbours_and_none_that_was_dismissed(cl
     reader.client.post("/feedback", {"do": f"dismissed:{neighbour}"})
 
     assert neighbour not in cards(reader.client.get("/r/django/django"))
+    assert neighbour in cards(client.get("/?repo=django/django"))
+    assert neighbour not in cards(reader.client.get("/?repo=django/django"))
     assert client.get("/r/no/such").status_code == 404
     assert client.get("/waiting")["HX-Refresh"] == "true"
