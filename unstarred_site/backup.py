@@ -24,7 +24,7 @@ from unstarred_site.embedded.binaries import program
 
 DATABASE, SECRET, MODELS = "database.sql", "secret_key", "models/"
 # Rows that describe this installation's running processes, and would mislead another.
-TRANSIENT = ["cache", "django_q_ormq", "catalog_jobrequest", "catalog_job"]
+TRANSIENT = [settings.CACHE_TABLE, "django_q_ormq", "catalog_jobrequest", "catalog_job"]
 ONLY_FROM_POSTGRESQL_17 = b"SET transaction_timeout = 0;"
 
 
@@ -120,7 +120,7 @@ def _client(name: str, options: list[str], **streams: Any) -> Iterator[IO[bytes]
     """The one pipe to or from a PostgreSQL program on our database. The password stays off its command line."""
     parameters = connection.get_connection_params()
     password = parameters.pop("password", "")
-    target = make_conninfo(**{key: value for key, value in parameters.items() if isinstance(value, str | int)})
+    target = make_conninfo(**{key: str(value) for key, value in parameters.items() if isinstance(value, str | int)})
     command = [str(program(name)), "--no-password", f"--dbname={target}", *options]
     with tempfile.TemporaryFile("w+", errors="replace") as errors:
         process = subprocess.Popen(command, stderr=errors, env={**os.environ, "PGPASSWORD": password}, **streams)

@@ -27,7 +27,7 @@ def migrate() -> None:
 def is_outdated() -> bool:
     executor = MigrationExecutor(connection)
     pending = executor.migration_plan(executor.loader.graph.leaf_nodes())
-    return bool(pending) or settings.CACHES["default"]["LOCATION"] not in connection.introspection.table_names()
+    return bool(pending) or settings.CACHE_TABLE not in connection.introspection.table_names()
 
 
 def _check_server() -> None:

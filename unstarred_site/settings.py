@@ -93,10 +93,11 @@ STORAGES = {
 
 DATABASES = {"default": deployment.database()}
 DEFAULT_AUTO_FIELD = "django.db.models.AutoField"
+CACHE_TABLE = "cache"
 CACHES = {
     "default": {
         "BACKEND": "django.core.cache.backends.db.DatabaseCache",
-        "LOCATION": "cache",
+        "LOCATION": CACHE_TABLE,
         "OPTIONS": {"MAX_ENTRIES": 20_000},
     },
     "local": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"},

@@ -44,7 +44,7 @@ def database(home: Path) -> Iterator[str]:
 def start_keeper(server: Server) -> subprocess.Popen[bytes] | None:
     if server.has_keeper():
         return None
-    command = [sys.executable, "-m", "unstarred_site.embedded.keeper", server.home]
+    command = [sys.executable, "-m", "unstarred_site.embedded.keeper", str(server.home)]
     with server.log.open("ab") as log:
         return subprocess.Popen(
             command, cwd=PACKAGE.parent, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True

@@ -123,19 +123,19 @@ def _is_postgres(pid: int) -> bool:
         return False
 
 
-def _launch(name: str, folder: Path, options: list[str], **streams: Any) -> subprocess.Popen[bytes]:
+def _launch(name: str, folder: Path, options: list[str], **process: Any) -> subprocess.Popen[bytes]:
     """PostgreSQL won't run as root, so it runs as the folder's owner, who may be barred from the folders above it.
 
     It starts inside the folder and names it through /proc, which passes through none of them.
     """
-    path, identity = str(folder), {}
+    path = str(folder)
     if os.geteuid() == 0:
         owner = folder.stat()
-        identity = {"user": owner.st_uid, "group": owner.st_gid, "extra_groups": []}
+        process |= {"user": owner.st_uid, "group": owner.st_gid, "extra_groups": []}
         path = "/proc/self/cwd" if Path("/proc/self/cwd").exists() else path
     command = [str(program(name)), "-D", path, *options]
     # A bare environment keeps our keys from it, and the user's PG* variables too.
-    return subprocess.Popen(command, cwd=folder, env={"PATH": os.defpath, "LC_ALL": "C"}, **identity, **streams)
+    return subprocess.Popen(command, cwd=folder, env={"PATH": os.defpath, "LC_ALL": "C"}, **process)
 
 
 def _cause(log: str) -> str:

@@ -34,6 +34,7 @@ def serve(address: Address) -> None:
 
 def _warm_up() -> None:
     """Load the model before a visitor needs it, and after the fork, which torch's threads don't survive."""
+    import catalog.github.transport  # noqa: F401  Or the first sign-in would wait for githubkit.
     from recommender import serving
 
     serving.prepare()
