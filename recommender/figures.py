@@ -1,6 +1,6 @@
 """A model version's figures, arranged for the About page and the admin."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from datetime import date
 from typing import Any
@@ -62,7 +62,7 @@ def live(version: ModelVersion) -> list[Week]:
     remarks = Feedback.objects.filter(
         user=OuterRef("user"), repo=OuterRef("repo"), created_at__gte=OuterRef("shown_at")
     )
-    weeks = (
+    weeks: Iterable[Any] = (
         Impression.objects.filter(version_id=version.pk)
         .annotate(week=TruncWeek("shown_at"))
         .values("week")

@@ -15,10 +15,10 @@ class BlockedOwner(models.Model):
     def __str__(self) -> str:
         return self.name
 
-    @classmethod
-    def block(cls, names: Iterable[str]) -> int:
-        owners = [cls(name=name) for name in set(map(str.lower, names))]
-        return len(cls.objects.bulk_create(owners, ignore_conflicts=True))
+    @staticmethod
+    def block(names: Iterable[str]) -> int:
+        owners = [BlockedOwner(name=name) for name in set(map(str.lower, names))]
+        return len(BlockedOwner.objects.bulk_create(owners, ignore_conflicts=True))
 
     def clean(self) -> None:
         self.name = self.name.lower()

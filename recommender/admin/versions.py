@@ -79,7 +79,7 @@ def _decide(version: ModelVersion, form: DecisionForm) -> str:
 def _charts(methods: list[figures.Method], calibration: list[list[float]]) -> list[Chart]:
     curves = {each.label: list(enumerate(each.figures.get("curve", []), 1)) for each in methods}
     top = max((predicted for predicted, *_ in calibration), default=0)
-    reliability = {"Observed": calibration, "Perfectly calibrated": [(0, 0), (top, top)]} if calibration else {}
+    reliability = {"Observed": calibration, "Perfectly calibrated": [[0.0, 0.0], [top, top]]} if calibration else {}
     drawn = [
         chart("Hidden stars found", "Length of the shelf", curves),
         chart("Picks that were starred", "Predicted probability", reliability, 100, "%"),

@@ -89,7 +89,7 @@ def height(repo: Repo) -> int:
 def remark_button(context: Context, kind: str, label: str) -> str:
     """Gives the `repo` a remark, or takes it back if it has it."""
     repo = context["repo"]
-    given = (repo.pk, kind) in context.get("remarks", ())
+    given = (repo.pk, kind) in (context.get("remarks") or ())
     return format_html(
         '<button class="quiet" name="{}" value="{}:{}" aria-pressed="{}">{}<span class="unseen"> {}</span></button>',
         *("undo" if given else "do", kind, repo.full_name, str(given).lower(), label, repo.full_name),

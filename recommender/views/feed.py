@@ -23,7 +23,7 @@ class WeeklyPicks(FeedView):
     subtitle = "Ten repos a week that you would have starred already, if you had seen them."
     link = "/"
 
-    def get_object(self, request: HttpRequest, token: str) -> Feed:  # type: ignore[override]
+    def get_object(self, request: HttpRequest, token: str) -> Feed:
         return get_object_or_404(Feed.objects.select_related("user"), token=token, user__is_active=True)
 
     def items(self, feed: Feed) -> list[FeedEntry]:

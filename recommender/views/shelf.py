@@ -48,7 +48,7 @@ def home(request: HttpRequest) -> HttpResponse:
 @require_safe
 def public(request: HttpRequest, login: str = "") -> HttpResponse:
     """Anybody's shelf as anybody may see it: from their public stars alone."""
-    typed = login or request.GET.get("login", "")
+    typed = login.rstrip("/") or request.GET.get("login", "")
     try:
         starrer = find_starrer(typed, request.META.get("REMOTE_ADDR"))
     except LookupFailed as failure:

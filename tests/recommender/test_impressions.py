@@ -4,8 +4,9 @@ import pytest
 from django.contrib.auth.models import User
 from django.db.models import F
 
+from catalog import starter
 from catalog.models import Repo
-from recommender import impressions
+from recommender import feedback, impressions
 from recommender.models import Impression, Visit
 from recommender.picks import Pick, Shelf
 from recommender.tidy import tidy
@@ -64,6 +65,16 @@ def test_the_log_is_bounded_in_size_and_age(user, repos, monkeypatch):
     tidy()
 
     assert [each.repo for each in user.impressions.all()] == repos[-1:]
+
+
+def test_a_sample_repo_outlasts_the_sample_if_it_was_saved_but_not_if_it_was_only_shown(user):
+    shown, saved = Repo.objects.bulk_create(Repo(full_name=f"a/{n}", sample=True) for n in range(2))
+    show(user, shown, saved)
+    feedback.give(user, saved, "saved")
+
+    starter.remove()
+
+    assert list(Repo.objects.all()) == [saved]
 
 
 def test_ignored_picks_make_room_on_later_visits_while_paging_stays_stable(reader):
