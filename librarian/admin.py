@@ -26,7 +26,7 @@ class RecordAdmin(admin.ModelAdmin):
 
 @admin.register(Spend)
 class SpendAdmin(RecordAdmin):
-    list_display = ["day", "role", "model", "user", *TOKENS, "cost", "settled"]
+    list_display = ["day", "role", "model", "user", "cost", "settled", *TOKENS]
     list_filter = ["role", "model", "settled"]
     list_select_related = ["user"]
     date_hierarchy = "day"
@@ -41,6 +41,7 @@ class SpendAdmin(RecordAdmin):
                 "roles": listing.queryset.values("role")
                 .annotate(calls=Count("*"), today=today, **totals)
                 .order_by("role"),
+                "headings": ["Role", "Calls", "Input", "Output", "Cache reads", "Cache writes", "Cost", "Today"],
                 "daily": settings.CLAUDE_DAILY_BUDGET,
                 "personal": settings.CLAUDE_PERSON_BUDGET,
             }

@@ -21,9 +21,11 @@ _ADDRESS = re.compile(r"://|www\.|\]\(|\w\.(?:com|org|net|dev|io|ai|app|sh|xyz)\
 _WORD = re.compile(r"[a-z0-9]+(?:[._'-][a-z0-9]+)*", re.IGNORECASE)
 _MARKED = re.compile(r"`+([^`]+)`+|\*\*([^*]+)\*\*")
 _COINED = re.compile(r"[a-z][A-Z]|_|[A-Za-z]{2}\.[A-Za-z]{2}")  # SuperGrep, super_grep, grep.js
+_ACRONYM = re.compile(r"[A-Z]{2,4}s?")
 _IDIOMS = {"and/or", "ci/cd", "i/o", "tcp/ip", "ui/ux", "http/2", "http/3"}
-_HOUSEHOLD = {"github", "readme", "readmes", "repo", "repos", "claude", "unstarred", "cli", "gui", "tui", "api"}
-COMMON = 0.003  # A word in this share of the catalogue names a subject, even if it names a repo too.
+_HOUSEHOLD = {"github", "readme", "readmes", "repo", "repos", "claude", "unstarred", "macos", "ios"}
+KNOWN = 0.3  # The prior of a repo that Claude might remember. Nearly every word is the name of some obscure one.
+COMMON = 0.0015  # A word in this share of the catalogue names a subject, even if it names a repo too.
 
 
 class Guard:
@@ -74,9 +76,10 @@ class Guard:
         words = {word for word in _WORD.findall(rest) if word.lower().removesuffix("'s") not in self.words}
         if _SLUG.search(rest) or words.intersection(_WORD.findall(" ".join(map("".join, _MARKED.findall(rest))))):
             return True
-        # A bare word is taken for a name if it isn't English, looks coined or is a repo's, and few repos mention it.
-        odd = {word.removesuffix("'s") for word in words if not _english(word)}
-        named = set(Entry.objects.filter(name__in=map(_squashed, odd)).values_list("name", flat=True).distinct())
+        # A bare word is taken for a name if it isn't English, looks coined or is a known repo's, and is rare here.
+        odd = {word.removesuffix("'s") for word in words if not (_english(word) or _ACRONYM.fullmatch(word))}
+        known = Entry.objects.filter(prior__gte=KNOWN)
+        named = set(known.filter(name__in=map(_squashed, odd)).values_list("name", flat=True))
         suspects = (word for word in odd if _COINED.search(word) or _squashed(word) in named)
         return any(min(shares(word).values(), default=1) < COMMON for word in suspects)
 

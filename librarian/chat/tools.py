@@ -123,12 +123,17 @@ class Toolbox:
         """Naming a repo from memory would be picking it, so Claude may name only those that are already in play."""
         query = query_from(params)
         for name in (*query.like, *query.unlike):
-            if name.lower() not in self.nameable:
-                raise BadQuery("Name only repos that the person wrote, as they wrote them, or that a tool returned.")
+            if not self._in_play(name.lower()):
+                raise BadQuery("Name only repos that the person wrote or that a tool returned.")
         # The query is shown on the page, so it is held to the same rule as the prose.
         if self.guard.names_a_stranger(" ".join([query.text, query.only.language, query.only.topic])):
             raise BadQuery("Describe the subject in common words, and name no repo or address from memory.")
         return query
+
+    def _in_play(self, name: str) -> bool:
+        """Claude may add the owner to a bare name, if that makes the repo that the bare name means anyway."""
+        bare = name.rpartition("/")[2]
+        return name in self.nameable or (bare in self.nameable and str(resolve(bare)).lower() == name)
 
     def _show(self, repo: Repo) -> dict[str, Any]:
         self.guard.allow(repo)

@@ -81,10 +81,10 @@ def _claim(turn: Turn) -> bool:
 
 
 def _parse(turn: Turn, earlier: Sequence[Turn], visitor: Visitor) -> None:
-    previous = next((each.query for each in reversed(earlier) if each.query), {})
+    previous = next((query_from(each.query) for each in reversed(earlier) if each.query), Query())
     shown = next((each.repo_ids for each in reversed(earlier) if each.repo_ids), [])
     try:
-        _run(turn, parse(turn.question, query_from(previous), load(shown, visitor)), visitor, Turn.By.PARSER)
+        _run(turn, parse(turn.question, previous, load(shown, visitor)), visitor, Turn.By.PARSER)
     except BadQuery as bad:
         turn.by, turn.answer = Turn.By.PARSER, str(bad)
 

@@ -48,7 +48,7 @@ def reserve(role: Role, user: Person | None, model: str, most: Decimal) -> Spend
     left, message = remaining(role, user)
     if most > left:
         raise OverBudget(message)
-    return Spend.objects.create(role=role, user_id=user and user.pk, model=model, cost=most)
+    return Spend.objects.create(role=role, user_id=user.pk if user else None, model=model, cost=most)
 
 
 def settle(spend: Spend, tokens: Tokens, *, batch: bool = False) -> None:

@@ -32,4 +32,4 @@ def display(query: Query, key: object = "query") -> Display:
     """`key` keeps the ids of several forms on one page apart."""
     params = query.params()
     chips = [_CHIPS[name](value) for name, value in params.items()]  # type: ignore[operator]
-    return Display(chips, QueryForm(initial=as_text(params), auto_id=f"%s-{key}"))
+    return Display(chips, QueryForm(initial=as_text(params), auto_id=f"%s-{key}", label_suffix=""))

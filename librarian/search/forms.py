@@ -60,9 +60,6 @@ class QueryForm(forms.Form):
         widget=forms.NumberInput(attrs={"type": "range", "step": "0.05"}),
     )
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, label_suffix="", **kwargs)
-
 
 def as_text(params: Mapping[str, Any]) -> dict[str, str]:
     """JSON values as a browser would send them."""

@@ -1,6 +1,7 @@
 """Keeping the search index in step with the catalogue. Only what has changed is written."""
 
 import math
+from zlib import crc32
 
 from django.db import connection, transaction
 from django.db.models import Max
@@ -14,6 +15,7 @@ from librarian.models import Entry, Meaning
 SMALL = 5_000  # A catalogue of fewer repos is indexed during a request, and its vectors are scanned exactly.
 PRIOR_SCALE = 0.1  # Keeps a vector's last dimension from shaping the clusters.
 WORD_SAMPLE = 40_000
+MIN_TOP = 30  # The most starred repo of a tiny corpus is not famous for that.
 FAMOUS = 200_000  # The GitHub stars at which a repo is as well known as can be.
 
 
@@ -34,30 +36,31 @@ _SETTINGS = """
     SET LOCAL enable_nestloop = off; SET LOCAL jit = off;
     SET LOCAL work_mem = '64MB'; SET LOCAL maintenance_work_mem = '256MB'
 """
+_CAMEL_CASE = r"regexp_replace(replace(title, 'GitHub', ' '), '([a-z])([A-Z])', '\1 \2', 'g')"
+_TEXT = f"concat_ws(' ', title, {_CAMEL_CASE}, left(description, 400), pitch, topics[:20], language, owner)"
+_DOCUMENT = f"strip({words(_TEXT)})"
+_RECIPE = crc32(_DOCUMENT.encode())  # It seeds the digests, so that a release that changes it rewrites every entry.
 # Priors are rounded, and measured against a power of two, so that most stay the same from one renewal to the next.
 _CURRENT = f"""
     CREATE TEMPORARY TABLE current AS
     WITH counts AS (
         SELECT repo_id, count(*) AS stars FROM catalog_star JOIN catalog_starrer person ON person.id = starrer_id
         WHERE person.enrolled AND NOT person.private GROUP BY repo_id
-    ), most AS (SELECT ln(2) * ceil(ln(1 + max(stars)) / ln(2)) AS log FROM counts)
+    ), most AS (SELECT ln(2) * ceil(ln(greatest(1 + max(stars), {MIN_TOP})) / ln(2)) AS log FROM counts)
     SELECT id, coalesce(print.text_id, repo.text_id) AS text_id,
-        hashtextextended(concat(full_name, description, language, topics, pitch), 0) AS digest,
+        hashtextextended(concat(full_name, description, language, topics, pitch), {_RECIPE}) AS digest,
         round(25 * (coalesce(here, 0) + coalesce(there, here, 0))) / 50 AS prior
     FROM catalog_repo repo
     LEFT JOIN catalog_fingerprint print ON print.repo_id = id
     LEFT JOIN counts ON counts.repo_id = id,
     LATERAL (SELECT ln(1 + stars) / (SELECT log FROM most) AS here,
-        ln(2 + stargazers_count::float) / ln(greatest(2 + stargazers_count::float, {FAMOUS})) AS there) AS fame
+        ln(2 + abs(stargazers_count)::float) / ln(greatest(2.0 + stargazers_count, {FAMOUS})::float) AS there) fame
 """
-_NAME_AND_PARTS = "title || ' ' || regexp_replace(title, '([a-z])([A-Z])', '\\1 \\2', 'g')"
 _ENTRIES = f"""
     DELETE FROM librarian_entry WHERE NOT EXISTS (SELECT FROM current WHERE id = repo_id);
     INSERT INTO librarian_entry (repo_id, name, document, digest, prior)
     SELECT current.id, {squashed("title")},
-        setweight({words(_NAME_AND_PARTS)}, 'A')
-        || {words("concat_ws(' ', left(description, 400), pitch, topics[:20], language, owner)")},
-        current.digest, current.prior
+        {_DOCUMENT}, current.digest, current.prior
     FROM current JOIN catalog_repo repo USING (id)
     LEFT JOIN catalog_fingerprint print ON print.repo_id = id
     LEFT JOIN librarian_entry old ON old.repo_id = id,

@@ -17,7 +17,10 @@ from librarian.search.index import PRIOR_SCALE, squashed, words
 PER_SOURCE = 150
 MAX_TERMS = 8
 RAREST = 2e-5  # The share of entries that is assumed for a word too rare to have been counted.
-PROBES, MAX_PROBES = 24, 64
+DEPTH = 8_000  # How far down a ranking to look for repos that pass the filters. Narrow filters don't come this way.
+ON_SUBJECT = (0.4, 0.7)  # The prior fades in between these shares of a good match's relevance.
+SAME_NAME = 0.4  # Names this similar may differ by a slip of the finger.
+PROBES, MAX_PROBES = 24, 48
 
 
 @dataclass(frozen=True)
@@ -73,7 +76,12 @@ class Matcher:
         # Several words are a subject, and every subject has one-star namesakes. There a name counts only if it's known.
         name = evidence.name**4 * (evidence.prior if " " in self.text else 1)
         by = self.weights
-        return by.meaning * meaning + by.words * evidence.words + by.name * name + by.prior * evidence.prior
+        relevance = by.meaning * meaning + by.words * evidence.words
+        # Fame helps only what is nearly as relevant as the fifth best. Otherwise a filter would let in any famous repo.
+        bar = np.sort(relevance)[-5:].min(initial=np.inf)
+        on_subject = np.interp(relevance / bar, ON_SUBJECT, (0, 1)) if bar > 0 else 1
+        on_subject = np.where(evidence.name > SAME_NAME, 1, on_subject)
+        return relevance + by.name * name + by.prior * evidence.prior * on_subject
 
     def _by_meaning(self, allowed: QuerySet[Repo]) -> set[int]:
         if self.vector is None:
@@ -135,7 +143,7 @@ def _first(allowed: QuerySet[Repo], ranked: str, params: Sequence[Any], limit: i
     """The first allowed repos of a ranking. `OFFSET 0` makes PostgreSQL walk it in order and stop early."""
     test, test_params = allowed.values("id").query.sql_with_params()
     rows = _rows(
-        f"""SELECT repo_id FROM ({ranked} LIMIT 30000) AS ranked
+        f"""SELECT repo_id FROM ({ranked} LIMIT {DEPTH}) AS ranked
             WHERE EXISTS (SELECT FROM ({test}) AS allowed WHERE id = repo_id OFFSET 0) LIMIT {limit}""",
         [*params, *test_params],
     )

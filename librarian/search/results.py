@@ -3,19 +3,20 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 
 from catalog import encoder
 from catalog.models import Repo
+from catalog.models.repos import RepoQuerySet
 from librarian.models import Meaning
 from librarian.search import index
-from librarian.search.matching import PER_SOURCE, Matcher, Weights, best_known
+from librarian.search.matching import PER_SOURCE, SAME_NAME, Matcher, Weights, best_known
 from librarian.search.query import Query
 from recommender import shelves, space
 from recommender.picks import NoModel, Options, Visitor
 
 MAX_RESULTS = 100
-NARROW = 1_500  # If no more repos than this pass the filters, every one of them is scored.
+NARROW = 4_000  # If no more repos than this pass the filters, every one of them is scored.
 MIN_MEANING = 0.3  # A repo that shares no word with the text, and is further from it than this, is not a result.
 UNLIKE = 0.5  # How hard an anchor repels, beside one that attracts.
 
@@ -32,7 +33,7 @@ def search(query: Query, visitor: Visitor = Visitor(), limit: int = 24, weights:
     return _Search(visitor, weights).run(query, min(limit, MAX_RESULTS))
 
 
-def findable(visitor: Visitor) -> QuerySet[Repo]:
+def findable(visitor: Visitor) -> RepoQuerySet:
     """All that this visitor may be shown."""
     away = Q(pk__in=visitor.disliked) | Q(owner__in=visitor.muted_owners)
     if visitor.muted_topics:
@@ -108,7 +109,9 @@ class _Search:
             scores += space.vectors(evidence.ids.tolist()) @ leaning
         order = np.argsort(-scores, kind="stable")
         if query.text or (text and leaning is None):
-            order = order[((evidence.words > 0) | (evidence.name > 0.4) | (evidence.meaning > MIN_MEANING))[order]]
+            order = order[
+                ((evidence.words > 0) | (evidence.name > SAME_NAME) | (evidence.meaning > MIN_MEANING))[order]
+            ]
         exact = allowed.named(query.text).values_list("pk", flat=True) if "/" in query.text else []
         return list(dict.fromkeys([*exact, *evidence.ids[order].tolist()]))
 

@@ -83,7 +83,7 @@ def test_claude_cannot_pick_a_repo_through_a_tool(claude, client, picking):
 
 @pytest.mark.parametrize(
     ("reply", "expected"),
-    [(call("look_up", repo="fzf"), ["fzf"]), (call("similar", repo="fzf"), ["skim"]), (call("corpus"), [])],
+    [(call("look_up", repo="fzf"), ["fzf"]), (call("similar", repo="junegunn/fzf"), ["skim"]), (call("corpus"), [])],
 )
 def test_each_tool_answers_and_only_reads(claude, client, reply, expected):
     claude.play(reply, Reply("That is what I know."))

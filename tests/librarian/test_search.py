@@ -36,6 +36,12 @@ def test_a_known_tool_comes_before_its_one_star_namesake(repos):
     assert names("sqlite gui") == ["sqlitebrowser", "sqlite-gui"]
 
 
+def test_a_famous_repo_that_is_barely_on_the_subject_stays_below_those_that_are(repos):
+    Repo.objects.update(stargazers_count=5)
+    Repo.objects.create(full_name="a/famous", description="Terminal emulator", stargazers_count=200_000)
+    assert "famous" not in names("terminal file manager", limit=5)
+
+
 def test_stars_in_the_corpus_count_where_githubs_are_unknown_but_private_ones_do_not(repos):
     Repo.objects.update(stargazers_count=None)
     for login, private, repo in [("a", False, "joshuto"), ("b", True, "xplr"), ("c", True, "xplr")]:
@@ -61,7 +67,7 @@ def test_words_are_found_inside_punctuation_and_chinese(db, no_encoder, descript
     assert names(text) == ["wanted"]
 
 
-@pytest.mark.parametrize("narrow", [0, 1500])
+@pytest.mark.parametrize("narrow", [0, results.NARROW])
 def test_filters_apply_before_the_cut(repos, monkeypatch, narrow):
     monkeypatch.setattr(results, "NARROW", narrow)
     Repo.objects.bulk_create(
