@@ -16,7 +16,13 @@ def loaded() -> bool:
 def load() -> None:
     """Add whatever of the set is missing. A repo that is already there is left as it is."""
     repos = [
-        Repo(full_name=each.full_name, description=each.description, language=each.language, topics=list(each.topics), sample=True)
+        Repo(
+            full_name=each.full_name,
+            description=each.description,
+            language=each.language,
+            topics=list(each.topics),
+            sample=True,
+        )
         for interest in INTERESTS.values()
         for each in interest.repos
     ]
@@ -42,7 +48,9 @@ def remove() -> None:
     """Delete the set. A repo that something real refers to stays, with nothing but its name."""
     Starrer.objects.filter(source=Starrer.Source.SAMPLE).delete()
     # Locked first, so that nobody saves one between the check and the deletion.
-    samples = Repo.objects.filter(pk__in=list(Repo.objects.filter(sample=True).select_for_update().values_list("pk", flat=True)))
+    samples = Repo.objects.filter(
+        pk__in=list(Repo.objects.filter(sample=True).select_for_update().values_list("pk", flat=True))
+    )
     unused = samples.filter(blocked=False)
     for relation in Repo._meta.get_fields(include_hidden=True):
         if isinstance(relation, ForeignObjectRel) and _is_real(model := relation.field.model):

@@ -1,0 +1,5 @@
+from catalog import text
+
+
+def tidy() -> None:
+    text.prune_unused()
