@@ -4,4 +4,5 @@ pytest_plugins: list[str] = [
     "tests.fixtures.github",
     "tests.fixtures.claude",
     "tests.fixtures.served",
+    "tests.fixtures.trained",
 ]

@@ -26,7 +26,7 @@ class Features:
     reasons: list[str]
     values: np.ndarray  # [candidates, names]
 
-    def __getitem__(self, candidates: np.ndarray) -> Self:
+    def __getitem__(self, candidates: np.ndarray | slice) -> Self:
         return replace(self, values=self.values[candidates])
 
     def table(self, names: list[str]) -> np.ndarray:

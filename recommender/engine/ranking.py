@@ -16,7 +16,7 @@ from recommender.engine.towers import TEMPERATURE
 from recommender.engine.variety import spread
 
 # How much of a repo's heat is taken from its log-odds, from the popular end of the control to the adventurous one.
-TILT = (-0.6, 0.15, 0.9)
+TILT = (-0.6, 0.1, 0.9)
 FEEDBACK = 2.5  # The log-odds that a twin of a liked repo gains, and a twin of a disliked one loses.
 
 

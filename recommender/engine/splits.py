@@ -80,4 +80,6 @@ def _held_out(corpus: Corpus, people: int, seed: int) -> list[Split]:
     hidden[shuffled] = np.arange(len(stars)) - corpus.starts[stars.person] < quota[stars.person]
     reported = np.isin(stars.person, chosen[::5])
     past = replace(corpus, stars=stars[~hidden])
+    if np.mean(corpus.star_counts == 0) < 0.01:  # The stars made the catalogue, so being in it gives a hidden one away.
+        past = replace(past, repos=replace(past.repos, showable=past.repos.showable & (past.star_counts > 0)))
     return [Split("random hold-out", past, stars[hidden & side]) for side in (~reported, reported)]

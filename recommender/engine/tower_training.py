@@ -20,19 +20,19 @@ from recommender.engine.towers import OWN, TEMPERATURE, Bags, Towers, bags
 
 @dataclass(frozen=True)
 class TowerConfig:
-    epochs: float = 2.0
+    epochs: float = 1.6
     min_steps: int = 150
     max_steps: int = 4000
     batch: int = 512
     learning_rate: float = 3e-3
-    weight_decay: float = 0.1
+    weight_decay: float = 1.0
     min_stars_for_id: int = 5
     id_dropout: float = 0.5
     shortened: float = 0.25  # The share of histories cut down to a newcomer's length.
-    undated_weight: float = 0.1
+    undated_weight: float = 0.25
     half_life: float = 365.0  # Of a star's chance to be trained on.
     period: float = 21.0  # The days that one batch spans.
-    skip: int = 8
+    skip: int = 30  # Up to this many of the latest stars are left out, since a shelf must last for a while.
 
 
 def fit_towers(

@@ -7,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from recommender.engine import features
+from recommender.engine.arrays import Groups
 from recommender.engine.building import build_snapshot
 from recommender.engine.candidates import gather
 from recommender.engine.content import Layout
@@ -18,6 +19,8 @@ from recommender.engine.seeker import Seeker, Upstream
 from recommender.engine.splits import Plan, Split
 from recommender.engine.tower_training import TowerConfig, fit_towers
 from recommender.engine.towers import Towers
+
+URGENCY_DAYS = 15
 
 Progress = Callable[[str, int, int], None]
 
@@ -106,17 +109,25 @@ def _examples(
     active = np.unique(split.hidden.person)
     groups = [(active, most)]
     if not np.isnan(split.start):  # People who starred nothing keep the probabilities honest; a few stand for all.
-        groups.append((np.setdiff1d(np.flatnonzero(np.diff(split.past.starts)), active), min(most, len(active)) // 6))
+        idle = np.setdiff1d(np.flatnonzero(np.diff(split.past.starts)), active)
+        groups.append((idle, min(most, len(active)) // 8))
     for people, size in groups:
         sample = rng.permutation(people)[:size]
         for person in sample:
-            weight = len(people) / len(sample) * min(most / len(active), 1)
+            stands_for = len(people) / len(sample) * min(most / len(active), 1)
             history = History.in_corpus(split.past, upstream.snapshot, person)
-            histories = [history]
+            yield _example(Seeker(upstream, history), split, stands_for, rng)
             if rng.random() < config.newcomers and (few := rng.geometric(0.12)) < len(history.stars) / 2:
-                histories.append(history.only(slice(-few, None)))
-            for each in histories:
-                candidates = gather(seeker := Seeker(upstream, each))
-                starred = np.isin(candidates.rows, split.hidden.repo[split.hidden.person == person])
-                kept = starred | (rng.random(len(starred)) < NEGATIVES)
-                yield Example(features.compute(seeker, candidates[kept]), starred[kept], weight)
+                yield _example(Seeker(upstream, history.only(slice(-few, None))), split, stands_for, rng)
+
+
+def _example(seeker: Seeker, split: Split, stands_for: float, rng: np.random.Generator) -> Example:
+    theirs = split.hidden[split.hidden.person == seeker.history.person]
+    candidates = gather(seeker)
+    candidates = candidates[np.isin(candidates.rows, theirs.repo) | (rng.random(len(candidates)) < NEGATIVES)]
+    star = Groups.of(theirs.repo).first(candidates.rows)
+    # A shelf is renewed daily, so the stars that come soonest matter most.
+    waited = np.r_[theirs.day, np.nan][star] - split.start
+    urgency = np.nan_to_num(2 * 0.5 ** (waited / URGENCY_DAYS), nan=1)
+    stars = np.count_nonzero(seeker.snapshot.showable[theirs.repo])
+    return Example(features.compute(seeker, candidates), star >= 0, urgency, stars, stands_for)
