@@ -1,0 +1,1 @@
+"""Files into the catalogue. Everything is read and checked in a scratch DuckDB before PostgreSQL sees any of it."""

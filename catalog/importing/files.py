@@ -1,0 +1,155 @@
+"""Opens Parquet, JSON and delimited text alike: as numbered rows with named columns of text."""
+
+import csv
+import glob
+import gzip
+import re
+import zlib
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain, islice
+from pathlib import Path
+
+import duckdb
+
+from catalog.errors import Refusal
+from catalog.importing.scratch import Scratch
+
+MAX_TEXT = 20 * 10**9  # Characters in a file, once unpacked.
+MAX_LINE = 10**6
+MAX_RECORD = 16 * 2**20
+MAX_COLUMNS = 500
+MAX_TITLE_LINES = 30
+DELIMITERS = ",;\t|"
+NESTED = ("repo", "repository", "actor", "user", "parent")
+
+
+@dataclass(frozen=True)
+class Source:
+    path: Path
+    unit: str  # What its rows are called in a message.
+    rows: str  # SQL for a relation with a `row` number.
+    columns: dict[str, str]  # SQL for each column's text, by `plain` name.
+
+
+def plain(name: str) -> str:
+    """`Starred At`, `starredAt` and `starred_at` are one name, and so are `repo.name` and `repo_name`."""
+    return re.sub(r"[\W_]", "", name.lower())
+
+
+def open_source(scratch: Scratch, path: Path, is_header: Callable[[Collection[str]], bool]) -> Source:
+    kind = Path(path.name.lower().removesuffix(".gz")).suffix
+    if kind in (".xlsx", ".xls", ".ods", ".zip"):
+        raise Refusal(f"{path}: {kind} files are not read. Save it as CSV.")
+    if kind in (".parquet", ".pq"):
+        return _parquet(scratch, path)
+    return _json(scratch, path) if kind in (".json", ".jsonl", ".ndjson") else _delimited(scratch, path, is_header)
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Whatever goes wrong with the file itself becomes a message about it."""
+    try:
+        if not path.is_file():
+            raise Refusal(f"{path}: there is no such file.")
+        yield
+    except UnicodeError:
+        raise Refusal(f"{path} is not UTF-8 text. Save it again as UTF-8.") from None
+    except (OSError, EOFError, zlib.error, duckdb.Error) as error:
+        cause = re.sub(r'^[\w ]*Error: | in file "[^"]*"| Try increasing.*', "", str(error).splitlines()[0])
+        raise Refusal(f"{path} can't be read: {cause[:300]}") from error
+
+
+def pieces(path: Path) -> Iterator[str]:
+    """The file's lines, the longest in several pieces, so that none can fill the memory."""
+    size = 0
+    with (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rt", encoding="utf-8-sig") as file:
+        for piece in iter(partial(file.readline, MAX_LINE + 1), ""):
+            if (size := size + len(piece)) > MAX_TEXT:
+                raise Refusal(f"{path} holds more than {MAX_TEXT:,} characters. Import it in parts.")
+            yield piece
+
+
+def lines(path: Path) -> Iterator[str]:
+    for number, line in enumerate(pieces(path), 1):
+        if len(line) > MAX_LINE:
+            raise Refusal(f"{path}, line {number}: it is longer than {MAX_LINE:,} characters.")
+        yield line
+
+
+def _named(path: Path, columns: list[tuple[str, str]]) -> dict[str, str]:
+    if len(columns) > MAX_COLUMNS:
+        raise Refusal(f"{path} has more than {MAX_COLUMNS} columns.")
+    return {plain(name): sql for name, sql in reversed(columns)}
+
+
+def _parquet(scratch: Scratch, path: Path) -> Source:
+    rows = f"(SELECT *, file_row_number + 1 AS row FROM read_parquet({_literal(glob.escape(str(path.resolve())))}))"
+    relation = scratch.db.sql(f"SELECT * EXCLUDE (row) FROM {rows}")
+    columns = []
+    for name, kind in zip(relation.columns, relation.types, strict=True):
+        column = '"{}"'.format(name.replace('"', '""'))
+        if kind.id == "struct":
+            columns += [(name + child, f"{column}[{_literal(child)}]::TEXT") for child, _ in kind.children]
+        else:
+            columns.append((name, f"{column}::TEXT"))
+    return Source(path, "row", rows, _named(path, columns))
+
+
+def _json(scratch: Scratch, path: Path) -> Source:
+    unpacked = scratch.folder / "records.json"
+    with unpacked.open("w", encoding="utf-8") as file:
+        file.writelines(pieces(path))
+    # An array among the records is a page of them.
+    rows = f"""(SELECT row_number() OVER () AS row, json FROM (
+        SELECT unnest(if(starts_with(json, '['), json_extract(json, '$[*]'), [json])) AS json
+        FROM read_json_objects({_literal(glob.escape(str(unpacked)))}, format = 'auto', maximum_object_size = {MAX_RECORD})
+    ))"""
+    keys = " || ".join(["json_keys(json)", *(f"['{top}.' || k FOR k IN json_keys(json, '$.{top}')]" for top in NESTED)])
+    found = [key for (key,) in scratch.run(f"SELECT DISTINCT unnest({keys}) FROM {rows} LIMIT {MAX_COLUMNS + 1}")]
+    columns = []
+    for key in sorted(found):
+        top, dot, rest = key.partition(".")
+        steps = [top, rest] if dot and top in NESTED and top in found else [key]
+        pointer = "".join("/" + step.replace("~", "~0").replace("/", "~1") for step in steps)
+        columns.append((key, f"json_extract_string(json, {_literal(pointer)})"))
+    return Source(path, "record", rows, _named(path, columns))
+
+
+def _delimited(scratch: Scratch, path: Path, is_header: Callable[[Collection[str]], bool]) -> Source:
+    csv.field_size_limit(MAX_LINE)
+    text = lines(path)
+    top = list(islice(text, MAX_TITLE_LINES + 1))
+    splits = [
+        (number, delimiter, next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), []))
+        for number, line in enumerate(top or [""], 1)
+        for delimiter in sorted(DELIMITERS, key=line.count, reverse=True)
+    ]
+    # With no header in sight, the first line stands in, so that the caller can say which column it lacks.
+    number, delimiter, header = next((each for each in splits if is_header({*map(plain, each[2])})), splits[0])
+    columns = _named(path, [(name, f"c{place}") for place, name in enumerate(header) if plain(name)])
+    if is_header(columns):
+        fields = ", ".join(f"c{place} TEXT" for place in range(len(header)))
+        records = _records(path, chain(top[number:], text), delimiter, header, number)
+        scratch.fill("delimited", f"row BIGINT, {fields}", records)
+    return Source(path, "line", "delimited", columns)
+
+
+def _records(path: Path, text: Iterator[str], delimiter: str, header: list[str], above: int) -> Iterator[list[object]]:
+    reader = csv.reader(text, delimiter=delimiter, skipinitialspace=True, strict=True)
+    number, width = above + 1, len(header)
+    try:
+        for cells in reader:
+            if any(extra.strip() for extra in cells[width:]):
+                raise Refusal(f"{path}, line {number}: it has {len(cells)} cells, and the header has {width}.")
+            if cells != header:  # Files that were joined repeat it.
+                yield [number, *cells[:width], *[""] * (width - len(cells))]
+            number = above + reader.line_num + 1
+    except csv.Error as error:
+        raise Refusal(f"{path}, line {number}: a quoted cell does not end properly ({error}).") from error
+
+
+def _literal(text: str) -> str:
+    return "'{}'".format(text.replace("'", "''"))

@@ -1,0 +1,98 @@
+"""Moves a checked import from its scratch database into the catalogue, in one transaction."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from django.db import connection, transaction
+from django.db.backends.utils import CursorWrapper
+from django.utils import timezone
+
+from catalog.github.store import one_writer
+from catalog.importing.people import store_people
+from catalog.importing.repos import store_repos
+from catalog.importing.scratch import Scratch, script
+from catalog.jobs import Progress
+from catalog.models import Removal
+
+STAGED = {
+    "new_person": "number int, github_id bigint, login text",
+    "new_repo": """number int, github_id bigint, contest_id int, name text, seen_at timestamptz, displaced bool,
+        description text, language text, topics text, created_at timestamptz, pushed_at timestamptz,
+        stars int, forks int, size int, archived bool, fork bool, parent text""",
+    "new_star": "person int, repo int, starred_at timestamptz, exact bool",
+}
+BETTER = "({0}.exact, {1}.starred_at IS NULL OR {0}.starred_at < {1}.starred_at) > ({1}.exact, false)"
+
+
+@dataclass(frozen=True)
+class Imported:
+    people: int
+    repos: int
+    stars: int
+    undated: int
+    changed: int  # Stars that were new, or got a better date.
+    removed: int  # Rows of people on the removal list.
+
+    def __str__(self) -> str:
+        summary = f"Read {self.stars:,} stars by {self.people:,} people, and {self.repos:,} repos."
+        undated = f" {self.undated:,} have no date." if self.undated else ""
+        removed = f" Left out {self.removed:,} by people who asked to be removed." if self.removed else ""
+        return f"{summary} {self.changed:,} stars were new or better dated.{undated}{removed}"
+
+
+def store(scratch: Scratch, source: str, progress: Progress, as_of: datetime | None = None) -> Imported:
+    """`as_of` is when the details were true: by default at the latest star, or now."""
+    progress("Matching names and ids")
+    removed = _drop_removed(scratch)
+    scratch.run(script("resolve.sql"))
+    latest = scratch.value("SELECT epoch(max(starred_at)) FROM star")
+    as_of = as_of or (datetime.fromtimestamp(latest, UTC) if latest else timezone.now())
+    with transaction.atomic(), connection.cursor() as cursor:
+        cursor.execute("SET LOCAL work_mem = '128MB'; SET LOCAL jit = off")
+        for table, columns in STAGED.items():
+            _stage(scratch, cursor, table, columns)
+        one_writer()
+        progress("Storing repos")
+        store_repos(cursor, as_of)
+        store_people(cursor, source)
+        progress("Storing stars")
+        changed = _store_stars(cursor)
+        cursor.execute(f"DROP TABLE {', '.join(STAGED)}, repo_key, person_key")
+        # Before the deferred checks of foreign keys run, which are planned from these statistics.
+        cursor.execute("ANALYZE catalog_repo, catalog_repocount, catalog_starrer, catalog_star")
+    people, repos, stars = (scratch.value(f"SELECT count(*) FROM {table}") for table in STAGED)
+    undated = scratch.value("SELECT count(*) FROM new_star WHERE starred_at IS NULL")
+    return Imported(people, repos, stars, undated, changed, removed)
+
+
+def _drop_removed(scratch: Scratch) -> int:
+    """By login or by id, whichever matches: a file can't say that a login has since changed hands."""
+    scratch.fill("removal", "login TEXT, id BIGINT", Removal.objects.values_list("login", "github_id"))
+    covered = "lower(login) IN (SELECT lower(login) FROM removal) OR person_id IN (SELECT id FROM removal)"
+    scratch.run(f"DELETE FROM person WHERE {covered}")
+    return int(scratch.value(f"DELETE FROM star WHERE {covered}"))
+
+
+def _stage(scratch: Scratch, cursor: CursorWrapper, table: str, columns: str) -> None:
+    path = scratch.folder / f"{table}.csv"
+    scratch.db.table(table).write_csv(str(path), header=False)
+    cursor.execute(f"CREATE TEMPORARY TABLE {table} ({columns})")
+    with path.open("rb") as file, cursor.copy(f"COPY {table} FROM STDIN (FORMAT csv, ENCODING 'UTF8')") as copy:
+        while block := file.read(2**20):
+            copy.write(block)
+    cursor.execute(f"ANALYZE {table}")
+
+
+def _store_stars(cursor: CursorWrapper) -> int:
+    """Stars that would not change are left out first, since ON CONFLICT writes a lock into every row that it meets."""
+    cursor.execute(
+        f"""INSERT INTO catalog_star AS stored (starrer_id, repo_id, starred_at, exact)
+            SELECT DISTINCT ON (person_key.id, repo_key.id) person_key.id, repo_key.id, found.starred_at, found.exact
+            FROM new_star AS found
+            JOIN person_key ON person_key.number = found.person JOIN repo_key ON repo_key.number = found.repo
+            LEFT JOIN catalog_star AS had ON had.starrer_id = person_key.id AND had.repo_id = repo_key.id
+            WHERE had.repo_id IS NULL OR found.starred_at IS NOT NULL AND {BETTER.format("found", "had")}
+            ORDER BY person_key.id, repo_key.id, found.exact DESC, found.starred_at
+            ON CONFLICT (starrer_id, repo_id) DO UPDATE SET starred_at = excluded.starred_at, exact = excluded.exact"""
+    )
+    return cursor.rowcount
