@@ -1,6 +1,7 @@
 import threading
 
 import pytest
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.fixtures.browser import sign_in
@@ -50,6 +51,11 @@ def test_a_three_turn_conversation_is_held_edited_saved_and_deleted(page, repos,
     third.get_by_role("button", name="Apply").click()
     assert names(answered(page, 4)) == ["lf", "fm"]
 
+    assert not [fault["id"] for fault in Axe().run(page).response["violations"]]
+
+    if with_claude:
+        first.locator(".card").first.get_by_role("button", name="Not interested").click()
+        expect(first.locator(".card")).to_have_count(4)
     page.reload()
     expect(page.locator(".turn")).to_have_count(4)
     page.get_by_role("button", name="Delete this conversation").click()
