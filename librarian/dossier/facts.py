@@ -1,0 +1,93 @@
+"""What somebody's stars say about them. `dataclasses.asdict(facts)` is plain JSON, and every share is from 0 to 1."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from librarian.dossier.craft import Craft, craft_of
+from librarian.dossier.drift import Drift, drift_of
+from librarian.dossier.reach import Reach, reach_of
+from librarian.dossier.stars import Share, Starred, names_of, shares, stars_of
+from recommender import space
+from recommender.interests import Interest, interests
+from recommender.picks import NoModel, Visitor
+
+EXAMPLES = 24
+LANGUAGES = 8
+OWNERS, MIN_OWNER_STARS = 6, 3
+
+
+@dataclass(frozen=True)
+class Subject:
+    """One of their interests."""
+
+    slug: str  # The shelf's `interest` parameter.
+    name: str
+    stars: int
+    share: float  # Of the stars that were sorted into interests.
+    language: str  # The commonest, if any.
+    examples: tuple[str, ...]  # Full names: typical of it, and the best known first.
+
+
+@dataclass(frozen=True)
+class Facts:
+    login: str = ""
+    stars: int = 0
+    interests: tuple[Subject, ...] = ()  # The largest first. None with few stars, or while no model is served.
+    languages: tuple[Share, ...] = ()  # Of the stars that have a language.
+    language_count: int = 0
+    owners: tuple[Share, ...] = ()  # Those whom they keep coming back to.
+    drift: Drift | None = None
+    reach: Reach | None = None
+    craft: Craft | None = None
+
+
+def facts_of(visitor: Visitor) -> Facts:
+    if visitor.starrer is None:
+        return Facts()
+    stars, theirs = stars_of(visitor), interests_of(visitor)
+    interest_of = {repo: each.name for each in theirs for repo in each.repo_ids}
+    languages = shares(star.language for star in stars)
+    owners = shares((star.owner for star in stars if star.owner != visitor.starrer.login.lower()), OWNERS)
+    return Facts(
+        login=visitor.starrer.login,
+        stars=len(stars),
+        interests=_subjects(theirs, stars),
+        languages=languages[:LANGUAGES],
+        language_count=len(languages),
+        owners=tuple(owner for owner in owners if owner.count >= MIN_OWNER_STARS),
+        drift=drift_of(stars, [each.name for each in theirs], interest_of),
+        reach=reach_of(visitor.starrer, stars),
+        craft=craft_of(visitor.starrer, stars),
+    )
+
+
+def interests_of(visitor: Visitor) -> list[Interest]:
+    """The shelf's interests, without the likes."""
+    try:
+        found = interests(Visitor(visitor.starrer, ignored=visitor.ignored))
+    except NoModel:
+        return []
+    return sorted(found, key=lambda each: -len(each.repo_ids))
+
+
+def _subjects(theirs: Sequence[Interest], stars: Sequence[Starred]) -> tuple[Subject, ...]:
+    if not theirs:
+        return ()
+    languages = {star.repo_id: star.language for star in stars}
+    members = [repo for each in theirs for repo in each.repo_ids]
+    fame = dict(zip(members, space.corpus_stars(members).tolist(), strict=True))
+    # The most typical stars are often ones that nobody would recognise, and the most famous fit no interest well.
+    typical = [each.repo_ids[: max(EXAMPLES, len(each.repo_ids) // 3)] for each in theirs]
+    examples = [sorted(repos, key=lambda repo: -fame[repo])[:EXAMPLES] for repos in typical]
+    names = names_of(repo for repos in examples for repo in repos)
+    return tuple(
+        Subject(
+            each.slug,
+            each.name,
+            len(each.repo_ids),
+            round(len(each.repo_ids) / len(members), 4),
+            "".join(top.name for top in shares((languages.get(repo, "") for repo in each.repo_ids), 1)),
+            tuple(names[repo] for repo in repos if repo in names),
+        )
+        for each, repos in zip(theirs, examples, strict=True)
+    )
