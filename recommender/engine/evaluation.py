@@ -92,7 +92,7 @@ def shuffled_controls(rehearsal: Rehearsal, config: Config) -> dict[str, Method]
     examples = [replace(example, starred=rng.permutation(example.starred)) for example in rehearsal.learned]
     ranker = Ranker.fit(examples, config.ranker, config.seed)
     return {
-        "shuffled_towers": lambda seeker: _towers_alone(_moved(seeker, replace(rehearsal, upstream=blind))),
+        "shuffled_towers": lambda seeker: towers_alone(_moved(seeker, replace(rehearsal, upstream=blind))),
         "shuffled_ranker": shelf_of(replace(rehearsal, ranker=ranker)),
     }
 
@@ -114,7 +114,7 @@ def _baselines(rehearsal: Rehearsal) -> dict[str, Method]:
         "popular": snapshot.count,
         "github_stars": np.nan_to_num(snapshot.fact("github_stars")),
     }
-    return {"towers": _towers_alone} | {name: _for_everyone(values) for name, values in scores.items() if values.any()}
+    return {"towers": towers_alone} | {name: _for_everyone(values) for name, values in scores.items() if values.any()}
 
 
 def _for_everyone(scores: np.ndarray) -> Method:
@@ -122,7 +122,7 @@ def _for_everyone(scores: np.ndarray) -> Method:
     return lambda seeker: np.setdiff1d(order[: DEPTH + len(seeker.rows)], seeker.rows, assume_unique=True)[:DEPTH]
 
 
-def _towers_alone(seeker: Seeker) -> np.ndarray:
+def towers_alone(seeker: Seeker) -> np.ndarray:
     rows = seeker.snapshot.pool[seeker.unseen[seeker.snapshot.pool]]
     return rows[top(towers_score(seeker, rows), DEPTH)]
 
