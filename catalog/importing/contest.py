@@ -40,7 +40,8 @@ def import_contest(folder: Path, progress: Progress) -> Imported:
                INSERT INTO details BY NAME SELECT repo.row, repo.name, repo.id AS contest_id, language,
                    repo.day::TIMESTAMPTZ AS created_at, repo.parent IS NOT NULL AS fork, origin.name AS parent
                FROM contest AS repo LEFT JOIN written USING (id) LEFT JOIN contest AS origin ON origin.id = repo.parent;
-               INSERT INTO star BY NAME SELECT watch.row, login, name, false AS exact FROM watch JOIN contest USING (id);
+               INSERT INTO star BY NAME SELECT watch.row, login, name, false AS exact
+               FROM watch JOIN contest USING (id);
                INSERT INTO person BY NAME SELECT login FROM tested"""
         )
         return store(scratch, Starrer.Source.IMPORTED, progress, as_of=ENDED)

@@ -86,7 +86,7 @@ def _named(path: Path, columns: list[tuple[str, str]]) -> dict[str, str]:
 
 
 def _parquet(scratch: Scratch, path: Path) -> Source:
-    rows = f"(SELECT *, file_row_number + 1 AS row FROM read_parquet({_literal(glob.escape(str(path.resolve())))}))"
+    rows = f"(SELECT *, file_row_number + 1 AS row FROM read_parquet({_file(path)}))"
     relation = scratch.db.sql(f"SELECT * EXCLUDE (row) FROM {rows}")
     columns = []
     for name, kind in zip(relation.columns, relation.types, strict=True):
@@ -105,9 +105,10 @@ def _json(scratch: Scratch, path: Path) -> Source:
     # An array among the records is a page of them.
     rows = f"""(SELECT row_number() OVER () AS row, json FROM (
         SELECT unnest(if(starts_with(json, '['), json_extract(json, '$[*]'), [json])) AS json
-        FROM read_json_objects({_literal(glob.escape(str(unpacked)))}, format = 'auto', maximum_object_size = {MAX_RECORD})
+        FROM read_json_objects({_file(unpacked)}, format = 'auto', maximum_object_size = {MAX_RECORD})
     ))"""
-    keys = " || ".join(["json_keys(json)", *(f"['{top}.' || k FOR k IN json_keys(json, '$.{top}')]" for top in NESTED)])
+    inner = ", ".join(f"['{top}.' || key FOR key IN json_keys(json, '$.{top}')]" for top in NESTED)
+    keys = f"list_concat(json_keys(json), {inner})"
     found = [key for (key,) in scratch.run(f"SELECT DISTINCT unnest({keys}) FROM {rows} LIMIT {MAX_COLUMNS + 1}")]
     columns = []
     for key in sorted(found):
@@ -153,3 +154,8 @@ def _records(path: Path, text: Iterator[str], delimiter: str, header: list[str],
 
 def _literal(text: str) -> str:
     return "'{}'".format(text.replace("'", "''"))
+
+
+def _file(path: Path) -> str:
+    """DuckDB takes a path as a pattern, or as an address to fetch."""
+    return _literal(glob.escape(str(path.resolve())))
