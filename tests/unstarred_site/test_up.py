@@ -1,5 +1,7 @@
 import signal
 import socket
+import subprocess
+import sys
 import threading
 import uuid
 from contextlib import suppress
@@ -10,7 +12,7 @@ import psutil
 import pytest
 
 from catalog.errors import Refusal
-from unstarred_site.services import workers
+from unstarred_site.services import supervisor, workers
 from unstarred_site.services.address import Address
 
 
@@ -49,6 +51,25 @@ def test_a_fresh_site_starts_survives_a_killed_web_server_and_leaves_nothing(uns
             up.send_signal(signal.SIGINT)
         assert up.wait() == 0
     until(lambda: not processes_of(home))
+
+
+def test_a_services_orphans_end_with_it_even_if_it_ends_its_children_first(until):
+    script = """if True:
+        import os, psutil
+        os.system("sleep 600 >/dev/null & echo $!")
+        for child in psutil.Process().children():
+            child.kill()"""
+    command = supervisor._tethered([sys.executable, "-c", script], "KILL")
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True) as service:
+        orphan = psutil.Process(int(service.stdout.readline()))
+        service.wait()
+
+    def has_ended():
+        with suppress(psutil.NoSuchProcess):
+            return orphan.status() == psutil.STATUS_ZOMBIE
+        return True
+
+    assert until(has_ended)
 
 
 def test_a_taken_port_is_refused(taken_port):

@@ -55,8 +55,9 @@ def _tethered(command: list[str], signal_name: str) -> list[str]:
     """The command, with a shell beside it that signals their process group once stdin is closed.
 
     Whoever starts it holds that pipe until the command has ended, or until they are killed themselves.
+    The shell forks twice, so that a command which ends its own children spares it.
     """
-    script = f'exec 3<&0 </dev/null; (read _ <&3; kill -s {signal_name} 0) >/dev/null 2>&1 & exec "$@" 3<&-'
+    script = f'exec 3<&0 </dev/null; ( (read _ <&3; kill -s {signal_name} 0) >/dev/null 2>&1 & ); exec "$@" 3<&-'
     return ["/bin/sh", "-c", script, "tether", *command]
 
 
