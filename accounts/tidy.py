@@ -4,7 +4,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from catalog.github.store import prune_repos
-from catalog.models import Errand, Quota, Removal, StarList, Starrer
+from catalog.models import Errand, Quota, StarList, Starrer
 
 KEEP_LOOKUPS = timedelta(days=7)
 KEEP_UNUSED = timedelta(days=7)
@@ -17,7 +17,6 @@ def tidy() -> None:
     abandoned = Q(star_list__keeper=StarList.Keeper.ACCOUNT)
     unclaimed = Starrer.objects.filter(accounts=None).exclude(source=Starrer.Source.SAMPLE)
     unclaimed.filter(looked_up | abandoned).delete()
-    unclaimed.named(*Removal.objects.values_list("login", flat=True)).delete()  # An import may have brought them back.
     prune_repos()
     Quota.objects.filter(resets_at__lt=now - KEEP_UNUSED).delete()
     Errand.objects.filter(leased_until__lt=now - KEEP_UNUSED, due_at__lt=now).delete()  # Planned again if still wanted.
