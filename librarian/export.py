@@ -5,6 +5,7 @@ from typing import Any
 from django.contrib.auth.models import User
 
 from accounts.export import section
+from librarian.models import Portrait
 
 TURN = ("question", "asked_at", "by", "answer", "notes", "query", "returned", "messages")
 
@@ -15,6 +16,11 @@ def _conversations(user: User) -> list[Any]:
         {"title": each.title, "turns": [{field: getattr(turn, field) for field in TURN} for turn in each.turns.all()]}
         for each in user.conversations.prefetch_related("turns")
     ]
+
+
+@section("portrait")
+def _portrait(user: User) -> Any:
+    return Portrait.objects.filter(user=user).values("asked_at", "text", "problem").first()
 
 
 @section("claude_spend")

@@ -11,6 +11,7 @@ from librarian.chat.guard import Guard
 from librarian.chat.tools import CARDS, Toolbox
 from librarian.claude import client
 from librarian.claude.budget import Person, Unavailable
+from librarian.dossier import grounding
 from librarian.models import Role, Turn
 from recommender.picks import Visitor
 
@@ -29,7 +30,8 @@ class Dialogue:
         self.turn, self.user = turn, user
         self.system = prompt.system(user)
         self.history, unseen = prompt.history(earlier, prompt.binding(self.system))
-        self.added = [prompt.question(turn, unseen)]
+        # Told once, with the first question: in the system prompt, every new star would void the history.
+        self.added = [prompt.question(turn, unseen, "" if self.history else grounding(user))]
         said = " ".join(each.question for each in (*earlier, turn))
         returned = [name for each in earlier for name in each.returned]
         self.guard = Guard(said, returned)

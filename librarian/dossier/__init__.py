@@ -1,0 +1,3 @@
+from librarian.dossier.words import grounding
+
+__all__ = ["grounding"]

@@ -1,17 +1,20 @@
 """What somebody's stars say about them. `dataclasses.asdict(facts)` is plain JSON, and every share is from 0 to 1."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from catalog.models import Repo
 from librarian.dossier.craft import Craft, craft_of
 from librarian.dossier.drift import Drift, drift_of
 from librarian.dossier.reach import Reach, reach_of
-from librarian.dossier.stars import Share, Starred, names_of, shares, stars_of
-from recommender import space
-from recommender.interests import Interest, interests
+from librarian.dossier.stars import Share, Starred, fame_of, shares, stars_of
+from recommender.interests import MAX_STARS, Interest, interests
 from recommender.picks import NoModel, Visitor
 
 EXAMPLES = 24
+NAMED = 8  # As an example, a star counts this many times more for each term of the interest's name that it bears.
+WORD = re.compile(r"[a-z0-9+#]+")
 LANGUAGES = 8
 OWNERS, MIN_OWNER_STARS = 6, 3
 
@@ -25,7 +28,7 @@ class Subject:
     stars: int
     share: float  # Of the stars that were sorted into interests.
     language: str  # The commonest, if any.
-    examples: tuple[str, ...]  # Full names: typical of it, and the best known first.
+    examples: tuple[str, ...]  # Full names: typical of it and well known, the most telling first.
 
 
 @dataclass(frozen=True)
@@ -55,7 +58,7 @@ def facts_of(visitor: Visitor) -> Facts:
         languages=languages[:LANGUAGES],
         language_count=len(languages),
         owners=tuple(owner for owner in owners if owner.count >= MIN_OWNER_STARS),
-        drift=drift_of(stars, [each.name for each in theirs], interest_of),
+        drift=drift_of(stars[:MAX_STARS], [each.name for each in theirs], interest_of),
         reach=reach_of(visitor.starrer, stars),
         craft=craft_of(visitor.starrer, stars),
     )
@@ -71,15 +74,26 @@ def interests_of(visitor: Visitor) -> list[Interest]:
 
 
 def _subjects(theirs: Sequence[Interest], stars: Sequence[Starred]) -> tuple[Subject, ...]:
-    if not theirs:
-        return ()
     languages = {star.repo_id: star.language for star in stars}
     members = [repo for each in theirs for repo in each.repo_ids]
-    fame = dict(zip(members, space.corpus_stars(members).tolist(), strict=True))
-    # The most typical stars are often ones that nobody would recognise, and the most famous fit no interest well.
-    typical = [each.repo_ids[: max(EXAMPLES, len(each.repo_ids) // 3)] for each in theirs]
-    examples = [sorted(repos, key=lambda repo: -fame[repo])[:EXAMPLES] for repos in typical]
-    names = names_of(repo for repos in examples for repo in repos)
+    fame = fame_of(members)
+    rows = (
+        Repo.objects.showable()
+        .filter(pk__in=members)
+        .values_list("pk", "full_name", "language", "description", "topics")
+    )
+    repos = {
+        pk: (name, set(WORD.findall(" ".join([name, language, about, *topics]).lower())))
+        for pk, name, language, about, topics in rows
+    }
+
+    def examples(interest: Interest) -> tuple[str, ...]:
+        """The most typical stars are often ones that nobody would recognise, and the most famous fit nowhere well."""
+        terms = [set(WORD.findall(term)) for term in interest.name.split(" · ")]
+        typical = [repo for repo in interest.repo_ids if repo in repos][: max(EXAMPLES, len(interest.repo_ids) // 2)]
+        typical.sort(key=lambda repo: -(1 + fame[repo]) * NAMED ** sum(term <= repos[repo][1] for term in terms))
+        return tuple(repos[repo][0] for repo in typical[:EXAMPLES])
+
     return tuple(
         Subject(
             each.slug,
@@ -87,7 +101,7 @@ def _subjects(theirs: Sequence[Interest], stars: Sequence[Starred]) -> tuple[Sub
             len(each.repo_ids),
             round(len(each.repo_ids) / len(members), 4),
             "".join(top.name for top in shares((languages.get(repo, "") for repo in each.repo_ids), 1)),
-            tuple(names[repo] for repo in repos if repo in names),
+            examples(each),
         )
-        for each, repos in zip(theirs, examples, strict=True)
+        for each in theirs
     )

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from catalog.models import Starrer
-from librarian.dossier.stars import Starred, names_of
+from catalog.models import Repo, Starrer
+from librarian.dossier.stars import Starred
 from recommender import space
 from recommender.picks import NoModel
 
@@ -86,7 +86,8 @@ def _reach(measure: str, verdict: str, repo_ids: list[int], counts: np.ndarray, 
     median = int(np.median(counts))
     best = [place for place in np.argsort(-counts, kind="stable")[: 3 * EXAMPLES] if counts[place] > median]
     least = [place for place in np.argsort(counts, kind="stable")[: 3 * EXAMPLES] if counts[place] <= median]
-    names = names_of(repo_ids[place] for place in best + least)
+    showable = Repo.objects.showable().filter(pk__in=[repo_ids[place] for place in best + least])
+    names = dict(showable.values_list("pk", "full_name"))
 
     def examples(places: list[int]) -> tuple[Known, ...]:
         named = (Known(names[repo_ids[place]], int(counts[place])) for place in places if repo_ids[place] in names)

@@ -9,7 +9,8 @@ from typing import NamedTuple
 from django.db.models import Case, F, QuerySet, When
 from django.db.models.functions import TruncDate
 
-from catalog.models import Repo, Star
+from catalog.models import Star
+from recommender import space
 from recommender.picks import Visitor
 
 
@@ -49,6 +50,6 @@ def shares(names: Iterable[str], limit: int | None = None) -> tuple[Share, ...]:
     return tuple(Share(name, count, round(count / total, 4)) for name, count in commonest[:limit])
 
 
-def names_of(repo_ids: Iterable[int]) -> dict[int, str]:
-    """Of those that may be named on a page."""
-    return dict(Repo.objects.showable().filter(pk__in=list(repo_ids)).values_list("pk", "full_name"))
+def fame_of(repo_ids: list[int]) -> dict[int, int]:
+    """How many people of the corpus starred each."""
+    return dict(zip(repo_ids, space.corpus_stars(repo_ids).tolist(), strict=True)) if repo_ids else {}

@@ -1,0 +1,98 @@
+"""Which portrait somebody gets. Claude is paid once for a set of stars, and again only if they ask after a failure."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+from hashlib import sha256
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from accounts.models import Account
+from librarian.claude import client
+from librarian.claude.budget import Unavailable
+from librarian.dossier.facts import Facts
+from librarian.dossier.stars import counted
+from librarian.dossier.words import plain_portrait
+from librarian.dossier.writing import write
+from librarian.locks import lock
+from librarian.models import Portrait
+from recommender.picks import Visitor
+
+ABANDONED = timedelta(seconds=2 * client.TIMEOUT)  # No living process writes for longer.
+
+
+@dataclass(frozen=True)
+class Likeness:
+    text: str
+    by_claude: bool = False
+    note: str = ""  # Why it is the plain one, or what was left out of Claude's.
+    awaited: bool = False  # Claude's is due, or being written: ask `commission`.
+    failed: bool = False  # Claude's was paid for and didn't come. Only `again` pays for another.
+
+
+def likeness(user: User, visitor: Visitor, facts: Facts) -> Likeness:
+    """What there is to show now. It never calls Claude."""
+    plain, stored = plain_portrait(facts), Portrait.objects.filter(user=user, digest=_digest(visitor)).first()
+    if stored and stored.text:
+        note = "Part of it was left out, because it named something that isn't among your repos."
+        return Likeness(stored.text, by_claude=True, note=note if stored.withheld else "")
+    if why_not := client.why_not(user) or _too_early(user, facts):
+        return Likeness(plain, note=why_not)
+    if stored and (stored.problem or timezone.now() - stored.asked_at >= ABANDONED):
+        return Likeness(plain, note=stored.problem or "Claude was interrupted.", failed=True)
+    return Likeness(plain, awaited=True)
+
+
+def commission(user: User, visitor: Visitor, facts: Facts, *, again: bool = False) -> Likeness:
+    """Has Claude write it if it is due, unless another request is doing so."""
+    now = likeness(user, visitor, facts)
+    if not (now.awaited or (now.failed and again)):
+        return now
+    try:
+        if claim := _claim(user, _digest(visitor), again):
+            _fulfil(claim, facts)
+    except Unavailable as unavailable:
+        return Likeness(now.text, note=str(unavailable))
+    return likeness(user, visitor, facts)
+
+
+def _too_early(user: User, facts: Facts) -> str:
+    if not facts.interests:
+        return "Claude writes one when your stars fall into interests."
+    syncing = Account.objects.filter(user=user).exclude(stage=Account.Stage.IDLE).exists()
+    return "Claude writes one when all your stars have been read." if syncing else ""
+
+
+def _digest(visitor: Visitor) -> str:
+    return sha256(repr(list(counted(visitor).order_by("repo").values_list("repo", flat=True))).encode()).hexdigest()
+
+
+@transaction.atomic
+def _claim(user: User, digest: str, again: bool) -> Portrait | None:
+    lock("portraits")
+    now = timezone.now()
+    writing = Portrait.objects.filter(text="", problem="", asked_at__gt=now - ABANDONED)
+    asked = Portrait.objects.filter(user=user, digest=digest)
+    if writing.filter(user=user).exists() or (asked.exclude(text="") if again else asked).exists():
+        return None
+    if writing.count() >= max(1, settings.WEB_THREADS // 4):  # Each holds one of the web server's threads.
+        raise Unavailable("Claude is busy with other visitors. Reload in a minute.")
+    (claim := Portrait(user=user, digest=digest, asked_at=now)).save()
+    return claim
+
+
+def _fulfil(claim: Portrait, facts: Facts) -> None:
+    """A refusal that cost nothing leaves no trace, so that the next visit tries again."""
+    row: QuerySet[Portrait] = Portrait.objects.filter(pk=claim.pk, asked_at=claim.asked_at)
+    try:
+        text, withheld = write(claim.user, facts)
+    except Unavailable as unavailable:
+        if not (isinstance(unavailable, client.Failed) and unavailable.billed):
+            row.delete()
+            raise
+        row.update(problem=str(unavailable))
+    else:
+        row.update(text=text, withheld=withheld)

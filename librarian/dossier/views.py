@@ -1,0 +1,72 @@
+"""A signed-in person's dossier, and anybody's public one."""
+
+import re
+from contextlib import suppress
+from typing import Any
+
+from django.contrib.auth.decorators import login_required
+from django.db.models import Exists, OuterRef, Q
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST, require_safe
+
+from accounts.lookup import LookupFailed, find_starrer
+from catalog.models import Repo
+from librarian.dossier import portraits
+from librarian.dossier.atlas import atlas_of
+from librarian.dossier.charts import charts_of
+from librarian.dossier.facts import Facts, facts_of
+from librarian.dossier.stars import counted
+from recommender.interests import MAX_STARS
+from recommender.picks import NoModel, Visitor
+from recommender.visitors import visitor_of
+
+FULL_NAME = re.compile(r"([\w.-]+/[\w.-]*[\w-])", re.ASCII)
+
+
+@require_safe
+@never_cache
+@login_required
+def own(request: Any) -> HttpResponse:
+    visitor = visitor_of(request.user)
+    facts = facts_of(visitor)
+    likeness = _linked(portraits.likeness(request.user, visitor, facts), visitor) if facts.stars else {}
+    return _dossier(request, visitor, facts, own=True, **likeness)
+
+
+@require_safe
+def public(request: HttpRequest, login: str) -> HttpResponse:
+    """From public stars alone: no feedback, no portrait and no paid call."""
+    try:
+        visitor = Visitor(find_starrer(login, request.META.get("REMOTE_ADDR")))
+    except LookupFailed as failure:
+        return render(request, "shelves/nobody.html", {"problem": failure, "typed": login}, status=failure.status)
+    return _dossier(request, visitor, facts_of(visitor))
+
+
+@require_POST
+@login_required
+def portrait(request: Any) -> HttpResponse:
+    """A post, so that no link or prefetch can spend anybody's budget."""
+    visitor = visitor_of(request.user)
+    likeness = portraits.commission(request.user, visitor, facts_of(visitor), again="again" in request.POST)
+    if not request.htmx:
+        return redirect("dossier")
+    return render(request, "dossier/portrait.html", _linked(likeness, visitor) | {"polling": True})
+
+
+def _dossier(request: HttpRequest, visitor: Visitor, facts: Facts, **extra: Any) -> HttpResponse:
+    context = {"visitor": visitor, "facts": facts, "charts": charts_of(facts), "most": MAX_STARS}
+    with suppress(NoModel):
+        context["atlas"] = atlas_of(visitor)
+    return render(request, "dossier/dossier.html", context | extra)
+
+
+def _linked(likeness: portraits.Likeness, visitor: Visitor) -> dict[str, Any]:
+    """Its paragraphs, in pieces of text, each with the repo of theirs that it names, if any."""
+    login = visitor.starrer.login.lower() if visitor.starrer else ""
+    theirs = Repo.objects.showable().filter(Q(owner=login) | Exists(counted(visitor).filter(repo=OuterRef("pk"))))
+    repos = {repo.full_name.lower(): repo for repo in theirs.named(*FULL_NAME.findall(likeness.text))}
+    paragraphs = [FULL_NAME.split(paragraph) for paragraph in likeness.text.split("\n\n")]
+    return {"likeness": likeness, "paragraphs": [[(t, repos.get(t.lower())) for t in each] for each in paragraphs]}
