@@ -3,6 +3,8 @@
 from catalog.importing.scratch import Scratch
 
 NUMERIC = r"^(\d{1,2})[-/.](\d{1,2})[-/.](?:20)?(\d\d)\b"  # The order of day and month has to come from somewhere.
+ISO = r"\d{4}-\d\d?-\d\d?([T ]\d\d?:\d\d(:\d\d(\.\d+)?)?)?"
+ZONE = r"(:\d\d(?:\.\d+)?(?: [AaPp][Mm])?) ?(?:Z|UTC|GMT)?(?:([+-])([01]\d):?([0-5]\d)?)?(?: UTC)?$"
 ORDERS = {"dmy": r"20\3-\2-\1", "mdy": r"20\3-\1-\2"}
 _DAYS = [
     "%Y-%m-%d",
@@ -15,21 +17,28 @@ _DAYS = [
     ),
     "%A %B %d %Y",
 ]
-_TIMES = ["", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p", " %H:%M:%S %z"]
+_TIMES = ["", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p"]
 _FORMATS = [day + time for day in _DAYS for time in _TIMES] + ["%Y%m%d", "%Y%m%dT%H%M%SZ", "%a %b %d %H:%M:%S %Y"]
 
 
 def moment(column: str, order: str | None) -> str:
-    """SQL for the moment in a column of text, NULL where there is none to be sure of."""
+    """SQL for the moment in a column of text, NULL where there is none to be sure of.
+
+    Offsets are applied here, because DuckDB's zoned parsers take February 30th and carry an offset into the next row.
+    """
     text = f"regexp_replace({column}, '{NUMERIC}', '{ORDERS[order]}')" if order else column
-    spelled = rf"regexp_replace(regexp_replace({text}, '[,\pZ]+', ' ', 'g'), ' (UTC|GMT)$', '')"
-    # Two-digit years that slipped into %Y, and zeroes that stand for "unknown", fall before GitHub did.
+    local = rf"regexp_replace(regexp_replace({text}, '{ZONE}', '\1'), '[,\pZ]+', ' ', 'g')"
+    sign, hours, minutes = (f"regexp_extract({column}, '{ZONE}', {group})" for group in (2, 3, 4))
+    offset = f"({sign} || '1')::INT * (60 * ('0' || {hours})::INT + ('0' || {minutes})::INT)"
+    # Two-digit years that slipped into %Y fall before GitHub did.
     return rf"""list_filter([CASE
-        WHEN regexp_full_match({column}, '\d{{10}}(\.\d+)?') THEN to_timestamp({column}::DOUBLE)
-        WHEN regexp_full_match({column}, '\d{{13}}') THEN to_timestamp({column}::DOUBLE / 1000)
-        ELSE coalesce(
-            try(matching({text}, '\d{{4}}[-/].*[^Mm]')::TIMESTAMPTZ), try_strptime({spelled}, {_FORMATS})::TIMESTAMPTZ
-        ) END], lambda at_: at_ >= TIMESTAMPTZ '2007-01-01')[1]"""
+        WHEN {column} IS NULL THEN NULL
+        WHEN regexp_full_match({column}, '{ISO}') THEN try_cast({column} AS TIMESTAMP)
+        WHEN regexp_full_match({column}, '\d{{10}}(\.\d+)?') THEN epoch_ms((1000 * {column}::DOUBLE)::BIGINT)
+        WHEN regexp_full_match({column}, '\d{{13}}') THEN epoch_ms({column}::BIGINT)
+        ELSE coalesce(try_cast(matching({local}, '{ISO}') AS TIMESTAMP), try_strptime({local}, {_FORMATS}))
+            - to_minutes(if(ends_with({column}, 'Z'), 0, {offset}))
+        END], lambda found: found >= TIMESTAMP '2007-01-01')[1]::TIMESTAMPTZ"""
 
 
 def evident_order(scratch: Scratch, table: str, column: str) -> str | None:
