@@ -32,8 +32,10 @@ class Features:
     def table(self, names: list[str]) -> np.ndarray:
         """The columns of that name, NaN where there is none, so a stored ranker outlives changes to this module."""
         columns = {name: column for column, name in enumerate(self.names)}
-        padded = np.c_[self.values, np.full(len(self.values), np.nan, np.float32)]
-        return padded.take([columns.get(name, -1) for name in names], 1)
+        wanted = np.array([columns.get(name, -1) for name in names])
+        table = self.values[:, wanted]
+        table[:, wanted < 0] = np.nan
+        return table
 
 
 def compute(seeker: Seeker, candidates: Candidates) -> Features:

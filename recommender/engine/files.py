@@ -30,7 +30,7 @@ def save_model(model: Model, path: Path) -> None:
         "format": np.array(MODEL_FORMAT),
         "known_ids": model.towers.known_ids,
         "ranker": np.frombuffer(model.ranker.to_text().encode() if model.ranker else b"", np.uint8),
-        "pace": model.ranker.pace if model.ranker else np.empty(0),
+        **({"prior": model.ranker.prior, "pace": model.ranker.pace} if model.ranker else {}),
         **{f"towers.{name}": weights.numpy() for name, weights in model.towers.state_dict().items()},
     }
     save_file(arrays | _flatten(model.towers.layout, "layout") | _flatten(model.factors, "factors"), path)
@@ -43,7 +43,7 @@ def load_model(path: Path) -> Model:
     towers = Towers(_rebuild(Layout, "layout", arrays), arrays["known_ids"])
     towers.load_state_dict({name: torch.from_numpy(arrays[f"towers.{name}"]) for name in towers.state_dict()})
     trees = arrays["ranker"].tobytes().decode()
-    ranker = Ranker.from_text(trees, arrays["pace"]) if trees else None
+    ranker = Ranker.from_text(trees, arrays.get("prior", np.zeros((2, 2))), arrays["pace"]) if trees else None
     return Model(towers, _rebuild(Factors, "factors", arrays), ranker)
 
 

@@ -1,7 +1,8 @@
 """Gives each candidate a probability: trees say which repos a person will star, and a regression how many.
 
 The trees learn with each person's number of stars as a known offset, so that none of their splits is spent on telling
-busy people from idle ones. The regression then estimates that offset, which is the same all over one shelf.
+busy people from idle ones. The regression then estimates that offset, which is the same all over one shelf. They also
+start from a line in taste and heat, which goes on rising where a fashion is hotter than any that they were trained on.
 """
 
 from collections.abc import Sequence
@@ -21,17 +22,19 @@ from recommender.engine.features import Features
 
 MIN_STARS = 50  # With fewer to learn from there is no ranker, and the towers order the shelf.
 NEGATIVES = 0.1  # The share of unstarred candidates that training keeps.
+PRIOR = ["taste", "heat"]
 PACE = ["activity_7", "activity_30", "activity_180", "volume"]
 
 
 @dataclass(frozen=True)
 class RankerConfig:
-    trees: int = 300
-    learning_rate: float = 0.045
+    trees: int = 180
+    learning_rate: float = 0.06
     num_leaves: int = 24
     min_data_in_leaf: int = 150
     feature_fraction: float = 0.3
     lambda_l2: float = 50.0
+    prior: tuple[float, float] = (2.8, 0.8)
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,7 @@ class Example:
 @dataclass(frozen=True)
 class Ranker:
     booster: lightgbm.Booster
+    prior: np.ndarray  # [2, PRIOR]: the line's slopes, and each feature's mean in training.
     pace: np.ndarray  # The regression's weights.
 
     @classmethod
@@ -61,18 +65,22 @@ class Ranker:
         stars, stands_for = np.repeat([(example.stars, example.stands_for) for example in examples], sizes, 0).T
         # Heavy starrers are toned down, or the trees would learn little but them.
         weights = np.concatenate([example.urgency for example in examples]) * 2 / np.sqrt(stars / 10 + 1) * (stars > 0)
-        offset = np.log(stars.clip(1) * starred.sum() / stars.sum())
+        line = np.nan_to_num(table[:, [names.index(name) for name in PRIOR]])
+        prior = np.array([config.prior, line.mean(0)])
+        line = (line - prior[1]) @ prior[0]
+        offset = line + np.log(stars.clip(1) * starred.sum() / (stars @ np.exp(line)))
         data = lightgbm.Dataset(table, starred, weight=weights, init_score=offset, feature_name=names)
         settings = vars(config) | {"objective": "binary", "max_bin": 63, "seed": seed, "verbose": -1}
         settings |= {"deterministic": True, "force_col_wise": True, "num_threads": torch.get_num_threads()}
+        del settings["prior"]
         booster = lightgbm.train(settings, data, settings.pop("trees"))
-        scores = np.asarray(booster.predict(table, raw_score=True, num_threads=torch.get_num_threads()))
+        scores = line + np.asarray(booster.predict(table, raw_score=True, num_threads=torch.get_num_threads()))
         terms = np.concatenate([_pace_terms(example.features) for example in examples])
-        return cls(booster, _regress(terms, starred, scores, stands_for))
+        return cls(booster, prior, _regress(terms, starred, scores, stands_for))
 
     @classmethod
-    def from_text(cls, text: str, pace: np.ndarray) -> Self:
-        return cls(lightgbm.Booster(model_str=text), pace)
+    def from_text(cls, text: str, prior: np.ndarray, pace: np.ndarray) -> Self:
+        return cls(lightgbm.Booster(model_str=text), prior, pace)
 
     def to_text(self) -> str:
         return self.booster.model_to_string()
@@ -83,11 +91,18 @@ class Ranker:
 
     def log_odds(self, features: Features) -> np.ndarray:
         """Thinning the negatives multiplied every odds by the same factor, which is taken out again here."""
-        return self._predict(features, raw_score=True) + _pace_terms(features[:1]) @ self.pace + np.log(NEGATIVES)
+        score = self._line(features).sum(1) + self._predict(features, raw_score=True)
+        return score + _pace_terms(features[:1]) @ self.pace + np.log(NEGATIVES)
 
     def contributions(self, features: Features) -> dict[str, np.ndarray]:
         """What each feature added to each candidate's log-odds (SHAP values)."""
-        return dict(zip(self.names, self._predict(features, pred_contrib=True).T, strict=False))
+        gains = self._predict(features, pred_contrib=True)
+        gains[:, [self.names.index(name) for name in PRIOR]] += self._line(features)
+        return dict(zip(self.names, gains.T, strict=False))
+
+    def _line(self, features: Features) -> np.ndarray:
+        slopes, means = self.prior
+        return np.nan_to_num((features.table(PRIOR) - means) * slopes)
 
     def _predict(self, features: Features, **kind: bool) -> np.ndarray:
         return np.asarray(self.booster.predict(features.table(self.names), num_threads=1, **kind))

@@ -109,7 +109,7 @@ class _Evidence:
 
 def _closest(repos: Profiles, similarity: np.ndarray, pick: int) -> np.ndarray:
     best = top(similarity[:, pick], 2)
-    return repos.id[best[similarity[best, pick] > 0.3]]
+    return repos.id[best[similarity[best, pick] > 0.4]]
 
 
 def _naming(lead: str, ids: np.ndarray) -> tuple[str, tuple[int, ...]] | None:

@@ -8,6 +8,7 @@ from recommender.engine.snapshot import Profiles, Snapshot
 
 GEM_GITHUB_STARS = 2000
 YOUNG_DAYS = 90
+NEAREST = 500
 
 
 def gems(snapshot: Snapshot) -> np.ndarray:
@@ -25,10 +26,11 @@ def rising(snapshot: Snapshot) -> np.ndarray:
 
 
 def around(upstream: Upstream, interest: Profiles) -> np.ndarray:
-    """As close to an interest's centre as three in four of its own stars are."""
+    """As close to an interest's centre as its most typical stars are, or else among the nearest. Looser lets trends in."""
     if not len(interest):
         return np.zeros(len(upstream.snapshot.repos), bool)
     members = upstream.towers.place(interest.content, interest.slot)
     centre = unit(members.sum(0))
     closeness = upstream.snapshot.vectors @ centre
-    return closeness >= min(np.percentile(members @ centre, 25), np.percentile(closeness[::7], 97))
+    nearest = np.quantile(closeness, max(0.97, 1 - NEAREST / len(closeness)))
+    return closeness >= min(np.percentile(members @ centre, 75), nearest)
