@@ -8,9 +8,10 @@ from typing import Any
 from django.db.models import Count
 
 from catalog.errors import Refusal
-from catalog.models import Fingerprint, Repo
+from catalog.models import Repo
 from catalog.vocabulary import CATEGORIES, MATURITIES
 from librarian.chat.guard import Guard
+from librarian.search.coverage import counts
 from librarian.search.forms import BadQuery, query_from
 from librarian.search.query import NAME, Query
 from librarian.search.results import Results, findable, load, resolve, search
@@ -106,10 +107,7 @@ class Toolbox:
     def corpus(self) -> dict[str, Any]:
         repos = findable(Visitor())
         languages = repos.exclude(language="").values_list("language").annotate(n=Count("*")).order_by("-n")[:10]
-        return repos.aggregate(
-            repos=Count("pk"), with_star_count=Count("stargazers_count"), with_last_push=Count("pushed_at")
-        ) | {
-            "fingerprinted": Fingerprint.objects.count(),
+        return counts() | {
             "holds_the_starter_sample": repos.filter(sample=True).exists(),
             "languages": dict(languages),
         }

@@ -10,8 +10,9 @@ from catalog.models import Repo
 from catalog.models.repos import RepoQuerySet
 from librarian.models import Meaning
 from librarian.search import index
+from librarian.search.coverage import gaps
 from librarian.search.matching import PER_SOURCE, SAME_NAME, Matcher, Weights, best_known
-from librarian.search.query import Query
+from librarian.search.query import MAX_TEXT, Query
 from recommender import shelves, space
 from recommender.picks import NoModel, Options, Visitor
 
@@ -64,6 +65,7 @@ class _Search:
         if query.taste and not (self.visitor.starrer or self.visitor.liked):
             self.notes.append("Your taste is unknown until you sign in and sync your stars, so it did not count.")
             query = replace(query, taste=0)
+        self.notes += gaps(query.only)
         repos = self.shelf(query, limit)
         if repos is None:
             repos = load(self.ranked(query, like, unlike)[:limit], self.visitor)
@@ -93,9 +95,11 @@ class _Search:
         allowed = findable(self.visitor).filter(query.only.q()).exclude(pk__in=anchors)
         vector = self.meaning(query.text, anchors, pull) if query.text or like else None
         leaning = self.leaning(anchors, pull, query.taste)
-        # Without vectors of any kind, an anchor's description is all that there is to go by.
-        text = query.text or (" ".join(repo.description for repo in like) if vector is None else "")
-        matcher = Matcher(text, vector, self.weights)
+        text, weights = query.text, self.weights
+        if like and not text:  # Its description stands in, as a weaker clue, and resemblance matters more than fame.
+            text = " ".join(repo.description[:MAX_TEXT] for repo in like)
+            weights = replace(weights, words=weights.words / 2, name=0, prior=weights.prior / 2)
+        matcher = Matcher(text, vector, weights)
 
         ids = set(allowed.values_list("pk", flat=True)[: NARROW + 1]) if query.only else None
         if ids is None or len(ids) > NARROW:

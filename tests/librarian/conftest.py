@@ -1,5 +1,6 @@
 import pytest
 from django.contrib.auth.models import User
+from django.core.cache import caches
 
 from catalog import encoder
 from catalog.models import Repo
@@ -30,6 +31,7 @@ def no_encoder(monkeypatch):
 @pytest.fixture
 def repos(db, no_encoder):
     """A small catalogue with no vectors and no model, by bare name."""
+    caches["local"].clear()
     created = Repo.objects.bulk_create(
         Repo(full_name=name, description=description, language=language, stargazers_count=stars)
         for name, description, language, stars in REPOS

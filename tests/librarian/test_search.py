@@ -101,6 +101,14 @@ def test_an_unknown_anchor_becomes_text(repos):
     assert "No repo here is called “ranger”." in found.notes
 
 
+def test_a_filter_on_a_value_that_is_often_unknown_says_so(repos):
+    Repo.objects.exclude(language="Go").update(stargazers_count=None)
+    assert search(parse("over 1 star")).notes == (
+        "Star counts are known for only 30% of the repos here, and the filter leaves out the rest.",
+    )
+    assert search(parse("only Go")).notes == ()
+
+
 def test_filters_alone_list_the_best_known(repos):
     assert names("only Go") == ["fzf", "lf", "fm"]
 
