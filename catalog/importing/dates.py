@@ -33,11 +33,11 @@ def moment(column: str, order: str | None) -> str:
     # Two-digit years that slipped into %Y fall before GitHub did.
     return rf"""list_filter([CASE
         WHEN {column} IS NULL THEN NULL
-        WHEN regexp_full_match({column}, '{ISO}') THEN try_cast({column} AS TIMESTAMP)
+        WHEN regexp_full_match({column}, '{ISO}Z?') THEN try_cast({column} AS TIMESTAMP)
         WHEN regexp_full_match({column}, '\d{{10}}(\.\d+)?') THEN epoch_ms((1000 * {column}::DOUBLE)::BIGINT)
         WHEN regexp_full_match({column}, '\d{{13}}') THEN epoch_ms({column}::BIGINT)
         ELSE coalesce(try_cast(matching({local}, '{ISO}') AS TIMESTAMP), try_strptime({local}, {_FORMATS}))
-            - to_minutes(if(ends_with({column}, 'Z'), 0, {offset}))
+            - to_minutes({offset})
         END], lambda found: found >= TIMESTAMP '2007-01-01')[1]::TIMESTAMPTZ"""
 
 

@@ -21,7 +21,7 @@ class Field:
 
 
 EXPECTED = {
-    "user": "a name of up to 150 characters, without a slash",
+    "user": "a name of up to 150 visible characters, without a slash",
     "login": "a GitHub login",
     "repo": "owner/name or a GitHub address",
     "id": "a whole number",
@@ -31,6 +31,8 @@ EXPECTED = {
     "topics": "a list of topics",
     "text": "text",
 }
+TYPES = {"id": "BIGINT", "count": "INT", "flag": "BOOLEAN", "date": "TIMESTAMPTZ", "topics": "TEXT[]"}
+EMPTY = {kind: f"NULL::{TYPES.get(kind, 'TEXT')}" for kind in EXPECTED}
 STAR = {
     "user": Field("user", "actor_login user_login user login username actor starrer stargazer", required=True),
     "user_id": Field("id", "actor_id user_id"),
@@ -78,15 +80,11 @@ def read_fields(scratch: Scratch, source: Source, fields: Mapping[str, Field], d
                    OR {source.columns[event] if event else "NULL"} = 'WatchEvent'
             ) WHERE coalesce({", ".join(fields)}) IS NOT NULL"""
     )
-    values = {
-        name: dates.moment(f"cells.{name}", date_order or dates.evident_order(scratch, "cells", name))
-        if field.kind == "date"
-        else f"as_{field.kind}(cells.{name})"
-        for name, field in fields.items()
-    }
-    columns = ", ".join(f"{value} AS {name}" for name, value in values.items())
+    present = {name: field for name, field in fields.items() if field.among(source.columns)}
+    values = {name: _value(scratch, name, field, date_order) for name, field in present.items()}
+    columns = ", ".join(f"{values.get(name) or EMPTY[field.kind]} AS {name}" for name, field in fields.items())
     scratch.run(f"CREATE OR REPLACE TABLE typed AS SELECT row, {columns} FROM cells")
-    if faults := [fault for name, field in fields.items() if (fault := _first_fault(scratch, name, field))]:
+    if faults := [fault for name, field in present.items() if (fault := _first_fault(scratch, name, field))]:
         row, cause = min(faults)
         raise Refusal(f"{source.path}, {source.unit} {row}: {cause}")
     scratch.run("DROP TABLE cells; DROP TABLE IF EXISTS delimited")
@@ -100,6 +98,12 @@ def _cell(source: Source, name: str, field: Field) -> str:
         fix = ", or say whose stars these are with --user LOGIN" if name == "user" else ""
         raise Refusal(f"{source.path} has no {name} column (found: {found}). Name it with --column {name}=NAME{fix}.")
     return "NULL::TEXT"
+
+
+def _value(scratch: Scratch, name: str, field: Field, date_order: str | None) -> str:
+    if field.kind == "date":
+        return dates.moment(f"cells.{name}", date_order or dates.evident_order(scratch, "cells", name))
+    return f"as_{field.kind}(cells.{name})"
 
 
 def _first_fault(scratch: Scratch, name: str, field: Field) -> tuple[int, str] | None:
