@@ -97,6 +97,13 @@ def parse_login(text: str) -> str:
     return login
 
 
+def pseudonym(caller: str) -> str:
+    """What a rate limit stores in place of an address or other name."""
+    with suppress(ValueError):  # One IPv6 subscriber has a whole /64.
+        caller = str(ip_network(f"{caller}/64", strict=False))
+    return salted_hmac("lookups", caller).hexdigest()
+
+
 def read_rest(starrer_id: int) -> None:
     """A task. Without a token the whole site has 60 requests an hour, so most are kept for first pages."""
     reserve = 0.7 if site_credential() == ANONYMOUS else 0.1
@@ -177,9 +184,7 @@ def _read(starrer_id: int, reserve: float = 0, *, resuming: bool) -> bool:
 def _count(client_ip: str | None) -> None:
     if not client_ip:
         return
-    with suppress(ValueError):  # One IPv6 subscriber has a whole /64.
-        client_ip = str(ip_network(f"{client_ip}/64", strict=False))
-    key = f"lookups:{timezone.now():%d-%H}:{salted_hmac('lookups', client_ip).hexdigest()}"
+    key = f"lookups:{timezone.now():%d-%H}:{pseudonym(client_ip)}"
     slots = {f"{key}:{number}" for number in range(PER_HOUR)}  # Of the cache's operations, only `add` is atomic.
     if not any(cache.add(slot, True, 3600) for slot in slots - cache.get_many(slots).keys()):
         raise TooMany(f"You have looked up {PER_HOUR} people this hour. Try again in the next one.")

@@ -46,7 +46,7 @@ def read(query: QueryDict) -> Start:
     if any("\0" in name for name in names):
         raise Refusal("That is not the name of a repo.")
     known = [slug for slug in slugs if slug in INTERESTS]
-    found = _find([*names, *(name for slug in known for name in _names(slug))])
+    found = find([*names, *(name for slug in known for name in _names(slug))])
     repos = [repo for slug in known for repo in [found[name] for name in _names(slug) if name in found][:PER_INTEREST]]
     repos += [found[name.lower()] for name in names if name.lower() in found]
     unknown = [name for name in names if name.lower() not in found] + [slug for slug in slugs if slug not in known]
@@ -55,7 +55,7 @@ def read(query: QueryDict) -> Start:
 
 def interests_on_offer() -> list[str]:
     """Those of the starter set's interests whose repos this catalogue has enough of."""
-    found = _find(name for slug in INTERESTS for name in _names(slug))
+    found = find(name for slug in INTERESTS for name in _names(slug))
     return sorted(slug for slug in INTERESTS if sum(name in found for name in _names(slug)) >= PER_INTEREST // 2)
 
 
@@ -71,5 +71,6 @@ def _names(slug: str) -> list[str]:
     return [repo.full_name.lower() for repo in INTERESTS[slug].repos]
 
 
-def _find(names: Iterable[str]) -> dict[str, Repo]:
+def find(names: Iterable[str]) -> dict[str, Repo]:
+    """By name in lower case."""
     return {repo.full_name.lower(): repo for repo in Repo.objects.showable().named(*names)}

@@ -30,6 +30,7 @@ MAX_UPLOAD_BYTES = 64 * 2**20
 
 INSTALLED_APPS = [
     "unstarred_site",
+    "unstarred_site.api",
     "librarian",
     "recommender",
     "accounts",
@@ -162,6 +163,31 @@ CONTENT_SECURITY_POLICY = {
         "frame-ancestors": ["'none'"],
         "form-action": ["'self'", f"{GITHUB_URL}/"],  # Browsers apply it to the sign-in form's redirect too.
     }
+}
+
+# Without a public address the site answers only to its own machine, whose scripts need no holding back.
+API_CALLS_A_MINUTE = env.int("UNSTARRED_API_CALLS_A_MINUTE", 600 if PUBLIC_URL else 60_000)
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": [
+        "unstarred_site.api.tokens.BearerToken",
+        "rest_framework.authentication.SessionAuthentication",
+    ],
+    "DEFAULT_PARSER_CLASSES": ["unstarred_site.api.parsers.ShallowJSON"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_SCHEMA_CLASS": "unstarred_site.api.openapi.Schema",
+    "DEFAULT_THROTTLE_CLASSES": ["unstarred_site.api.throttle.CallsAMinute"],
+    "EXCEPTION_HANDLER": "unstarred_site.api.errors.answer",
+    "NON_FIELD_ERRORS_KEY": "body",
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "unstarred",
+    "VERSION": "1",
+    "OAS_VERSION": "3.1.0",
+    "AUTHENTICATION_WHITELIST": ["unstarred_site.api.tokens.BearerToken"],
+    "POSTPROCESSING_HOOKS": [],
+    "PREPROCESSING_HOOKS": ["unstarred_site.api.openapi.without_slashed_twins"],
+    "SORT_OPERATIONS": False,
+    "SORT_OPERATION_PARAMETERS": False,
 }
 
 ANTHROPIC_API_KEY = env.str("ANTHROPIC_API_KEY", "")

@@ -7,8 +7,10 @@ urlpatterns = [
     path("operator/<slug:token>", operator_link.sign_in, name="operator"),
     path("", include("accounts.urls")),
     path("admin/", admin.site.urls),
+    path("", include("librarian.dossier.urls")),  # Before the shelves, which take any path under /u/.
     path("", include("recommender.urls")),
     path("", include("librarian.urls")),
+    path("", include("unstarred_site.api.urls")),
 ]
 
 handler400 = "unstarred_site.errors.bad_request"

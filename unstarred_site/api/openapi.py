@@ -1,0 +1,64 @@
+"""The OpenAPI description. Parameters are read off the forms that check them, so the two can't drift apart."""
+
+from typing import Any
+
+from django import forms
+from drf_spectacular.openapi import AutoSchema
+from drf_spectacular.utils import OpenApiParameter, OpenApiResponse
+
+from unstarred_site.api.serializers import ErrorSerializer
+
+MEANINGS = {
+    "limit": "How many results.",
+    "page": "Which run of `limit` results.",
+    "view": "For you (the default), hidden gems, or rising.",
+    "interest": "The slug of one of the interests in this person's dossier.",
+    "adventure": "From popular (0) to adventurous (100). The default is 50.",
+    "size": "By GitHub stars: under 100, under 1,000, under 10,000, or more.",
+    "active": "Pushed to within this time of the corpus's date.",
+    "script": "That of the description.",
+    "by": "Starred by the same people, or does a similar thing. The default blends the two.",
+    "text": "What the repos are about. Like every other field, it overrides what `q` says.",
+    "like": "Repos to resemble, separated by commas.",
+    "unlike": "Repos to differ from, separated by commas.",
+    "taste": "How much the caller's own taste counts. It needs a token.",
+}
+FAILURES = {
+    "400": "A parameter or the body is not valid.",
+    "401": "The token is missing, unknown or revoked.",
+    "404": "Nobody or nothing has that name.",
+    "429": "Too many calls, or too many look-ups on GitHub.",
+    "default": "Another refusal, such as 503 while no model is served.",
+}
+
+
+class Schema(AutoSchema):
+    def _get_response_bodies(self, direction: Any = "response") -> dict[str, Any]:
+        return super()._get_response_bodies(direction) | {
+            status: self._get_response_for_code(OpenApiResponse(ErrorSerializer, meaning), status)
+            for status, meaning in FAILURES.items()
+        }
+
+
+def parameters(*form_classes: type[forms.Form]) -> list[OpenApiParameter]:
+    return [
+        OpenApiParameter(name, _type_of(field), description=MEANINGS.get(name, ""))
+        for form_class in form_classes
+        for name, field in form_class.base_fields.items()
+    ]
+
+
+def without_slashed_twins(endpoints: list[tuple], **_: Any) -> list[tuple]:
+    return [endpoint for endpoint in endpoints if not endpoint[0].endswith("/")]
+
+
+def _type_of(field: Any) -> dict[str, Any]:
+    if isinstance(field, forms.ChoiceField):
+        return {"type": "string", "enum": [str(value) for value, _ in field.choices if value]}  # type: ignore[union-attr]
+    if isinstance(field, forms.DateField):
+        return {"type": "string", "format": "date"}
+    if isinstance(field, forms.IntegerField):
+        kind = "number" if isinstance(field, forms.FloatField) else "integer"
+        default = {"default": field.initial} if field.initial else {}
+        return {"type": kind, "minimum": field.min_value, "maximum": field.max_value, **default}
+    return {"type": "string", "maxLength": field.max_length}

@@ -1,0 +1,105 @@
+"""What the API sends, and the one body that it reads."""
+
+from rest_framework import serializers
+
+from catalog.models import Fingerprint, Repo
+from recommender.models import Feedback, Mute
+
+MAX_LISTED = 1000
+
+
+class FingerprintSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Fingerprint
+        fields = read_only_fields = ["pitch", "category", "maturity", "audience"]
+
+
+class RepoSerializer(serializers.ModelSerializer):
+    fingerprint = FingerprintSerializer(allow_null=True, read_only=True)
+
+    class Meta:
+        model = Repo
+        fields = read_only_fields = [
+            "full_name",
+            "description",
+            "language",
+            "topics",
+            "stargazers_count",
+            "pushed_at",
+            "archived",
+            "fork",
+            "fingerprint",
+        ]
+
+
+class AboutARepo(serializers.Serializer):
+    def get_fields(self) -> dict[str, serializers.Field]:
+        """The fields of the `.repo` stand beside its own, so that every result has a `full_name`."""
+        fields = RepoSerializer().get_fields()
+        for name, field in fields.items():
+            field.source = f"repo.{name}"
+        return fields | super().get_fields()
+
+
+class ReasonSerializer(serializers.Serializer):
+    kind = serializers.CharField()
+    text = serializers.CharField(source="*")
+    repos = serializers.ListField(child=serializers.CharField(), help_text="The stars that it rests on.")
+
+
+class PickSerializer(AboutARepo):
+    probability = serializers.FloatField(allow_null=True, help_text="Of a star. Null if the model has no ranker.")
+    reasons = ReasonSerializer(many=True, help_text="The strongest first.")
+
+
+class PagedSerializer(serializers.Serializer):
+    next = serializers.CharField(allow_null=True, help_text="The address of the next page.")
+
+
+class ShelfSerializer(PagedSerializer):
+    results = PickSerializer(many=True)
+    stars_used = serializers.IntegerField()
+    model_version = serializers.IntegerField()
+    sample = serializers.BooleanField(help_text="Whether the model knows only the starter set's simulated readers.")
+    unknown = serializers.ListField(child=serializers.CharField(), help_text="Names given that this site lacks.")
+
+
+class SimilarSerializer(serializers.Serializer):
+    results = RepoSerializer(many=True)
+
+
+class SearchSerializer(SimilarSerializer):
+    query = serializers.DictField(help_text="What ran. Sent back as parameters, it gives the same results.")
+    notes = serializers.ListField(child=serializers.CharField(), help_text="What was missing or left out.")
+
+
+class RemarkSerializer(AboutARepo):
+    kind = serializers.ChoiceField(Feedback.Kind.choices)
+    created_at = serializers.DateTimeField()
+
+
+class RemarksSerializer(PagedSerializer):
+    results = RemarkSerializer(many=True)
+
+
+class MuteSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Mute
+        fields = ["kind", "name"]
+
+
+class MutesSerializer(serializers.Serializer):
+    results = MuteSerializer(many=True)
+
+
+class RepoListSerializer(serializers.Serializer):
+    repos = serializers.ListField(
+        child=serializers.CharField(max_length=200),
+        min_length=1,
+        max_length=MAX_LISTED,
+        help_text="Each as owner/name, the latest last.",
+    )
+
+
+class ErrorSerializer(serializers.Serializer):
+    detail = serializers.CharField()

@@ -1,0 +1,54 @@
+from collections.abc import Callable
+from typing import Any
+
+from drf_spectacular.utils import extend_schema
+from pydantic import BaseModel
+from rest_framework.permissions import IsAuthenticated
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from accounts.lookup import find_starrer
+from librarian.dossier import portraits
+from librarian.dossier.facts import Facts, facts_of
+from recommender.picks import Visitor
+from recommender.visitors import visitor_of
+
+
+# Pydantic describes the dossier's own dataclasses, which a serializer would have to repeat.
+class Dossier(BaseModel):
+    facts: Facts
+
+
+class Portrayed(Dossier):
+    portrait: portraits.Likeness | None
+
+
+class PublicDossier(APIView):
+    @extend_schema(operation_id="dossier", summary="Anybody's dossier", tags=["dossiers"], responses=Dossier)
+    def get(self, request: Request, login: str) -> Response:
+        """From public stars alone, and with no portrait."""
+        visitor = Visitor(find_starrer(login, request.META.get("REMOTE_ADDR")))
+        return Response(Dossier(facts=facts_of(visitor)).model_dump(mode="json"))
+
+
+@extend_schema(tags=["dossiers"], request=None, responses=Portrayed)
+class OwnDossier(APIView):
+    permission_classes = [IsAuthenticated]
+
+    @extend_schema(operation_id="own_dossier", summary="Your own dossier, with your portrait")
+    def get(self, request: Request) -> Response:
+        """It never calls Claude. The portrait is null if you have no stars."""
+        return _portrayed(request.user, portraits.likeness)
+
+    @extend_schema(operation_id="write_portrait", summary="The same, once Claude has written a portrait that is due")
+    def post(self, request: Request) -> Response:
+        """One is due while `portrait.awaited` is true. It is paid for once, from your daily budget."""
+        return _portrayed(request.user, portraits.commission)
+
+
+def _portrayed(user: Any, portray: Callable[..., portraits.Likeness]) -> Response:
+    visitor = visitor_of(user)
+    facts = facts_of(visitor)
+    portrait = portray(user, visitor, facts) if facts.stars else None
+    return Response(Portrayed(facts=facts, portrait=portrait).model_dump(mode="json"))

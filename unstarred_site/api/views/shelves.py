@@ -1,0 +1,99 @@
+"""The three kinds of shelf. None is logged as shown, since a program's call is not a look."""
+
+from collections.abc import Sequence
+
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework.exceptions import NotFound
+from rest_framework.permissions import IsAuthenticated
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from accounts.lookup import find_starrer
+from catalog.models import Repo
+from catalog.starter import INTERESTS
+from recommender import shelves, starting
+from recommender.interests import interests
+from recommender.models import ModelVersion
+from recommender.picks import Visitor
+from recommender.visitors import visitor_of
+from unstarred_site.api.forms import PagedShelfForm, checked
+from unstarred_site.api.openapi import parameters
+from unstarred_site.api.paging import next_page
+from unstarred_site.api.serializers import RepoListSerializer, ShelfSerializer
+
+described = extend_schema(tags=["shelves"], parameters=parameters(PagedShelfForm), responses=ShelfSerializer)
+
+
+@described
+class PublicShelf(APIView):
+    @extend_schema(operation_id="shelf", summary="Anybody's shelf")
+    def get(self, request: Request, login: str) -> Response:
+        """The picks of `/u/{login}`, from public stars alone. A login that is new here is looked up on GitHub."""
+        form = checked(PagedShelfForm, request.query_params)
+        return _shelf(request, form, Visitor(find_starrer(login, request.META.get("REMOTE_ADDR"))))
+
+
+@described
+class OwnShelf(APIView):
+    permission_classes = [IsAuthenticated]
+
+    @extend_schema(operation_id="own_shelf", summary="Your own shelf")
+    def get(self, request: Request) -> Response:
+        """From your stars and your private feedback."""
+        return _shelf(request, checked(PagedShelfForm, request.query_params), visitor_of(request.user))
+
+
+@described
+class PickedShelf(APIView):
+    @extend_schema(
+        operation_id="picked_shelf",
+        summary="A shelf from a few repos or interests",
+        description=f"Up to {starting.MAX_PICKS} in all, as on the home page. With none, it is what a stranger sees.",
+        parameters=[
+            OpenApiParameter("repo", str, many=True, description="As owner/name."),
+            OpenApiParameter("into", str, many=True, enum=sorted(INTERESTS)),
+        ],
+    )
+    def get(self, request: Request) -> Response:
+        start = starting.read(request.query_params)
+        return _picked(request, start.repos, start.unknown)
+
+    @extend_schema(operation_id="listed_shelf", summary="A shelf from a list of repos", request=RepoListSerializer)
+    def post(self, request: Request) -> Response:
+        """Nothing is stored."""
+        body = RepoListSerializer(data=request.data)
+        body.is_valid(raise_exception=True)
+        names = body.validated_data["repos"]
+        found = starting.find(names)
+        repos = [found[name.lower()] for name in names if name.lower() in found]
+        return _picked(request, repos, [name for name in names if name.lower() not in found])
+
+
+def _picked(request: Request, repos: Sequence[Repo], unknown: Sequence[str]) -> Response:
+    if unknown and not repos:
+        raise NotFound(f"No repo here is called {unknown[0]}, and no other name that you gave is known.")
+    visitor = Visitor(liked=tuple(repo.pk for repo in repos), hidden=visitor_of(request.user).disliked)
+    return _shelf(request, checked(PagedShelfForm, request.query_params), visitor, unknown)
+
+
+def _shelf(request: Request, form: PagedShelfForm, visitor: Visitor, unknown: Sequence[str] = ()) -> Response:
+    shelf = shelves.shelf(visitor, form.options(_focus(visitor, form.cleaned_data["interest"])))
+    page = {
+        "results": shelf.picks,
+        "next": next_page(request, form.cleaned_data["page"], shelf.more),
+        "stars_used": shelf.stars_used,
+        "model_version": shelf.version_id,
+        "sample": ModelVersion.objects.filter(pk=shelf.version_id, sample=True).exists(),
+        "unknown": unknown,
+    }
+    return Response(ShelfSerializer(page).data)
+
+
+def _focus(visitor: Visitor, slug: str) -> frozenset[int]:
+    if not slug:
+        return frozenset()
+    theirs = {interest.slug: interest.repo_ids for interest in interests(visitor)}
+    if slug not in theirs:
+        raise NotFound(f"This shelf has no such interest. It has: {', '.join(theirs) or 'none'}.")
+    return frozenset(theirs[slug])
