@@ -76,7 +76,7 @@ def kill_during_jobs(url: str, readers: dict[str, list[str]]) -> None:
         assert real_stars.count() == len(rows)
     with timed("a busy worker, during training"):
         interrupt(["train", "--activate"], "recommender_modelversion", lambda: service("train").parent())
-        assert [version.status for version in real_versions.all()] == ["served"]
+        assert (statuses := [version.status for version in real_versions.all()]) == ["served"], statuses
     with second_machine() as other:
         first = cards(url + shelf)
         assert cards(other + shelf) == first
@@ -103,6 +103,7 @@ def interrupt(line: list[str], table: str, find: Callable[[], psutil.Process]) -
         job = service(line[0])
         find().kill()
         until(lambda: job not in processes())
+        obstacle.execute(waiting.replace("FROM", "pg_terminate_backend(pid) FROM"), [table])  # Its write, too.
     until(lambda: not JobRequest.objects.exists())
     assert Job.objects.get(name=line[0]).state == "done"
 
