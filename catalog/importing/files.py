@@ -82,7 +82,7 @@ def lines(path: Path) -> Iterator[str]:
 def _named(path: Path, columns: list[tuple[str, str]]) -> dict[str, str]:
     if len(columns) > MAX_COLUMNS:
         raise Refusal(f"{path} has more than {MAX_COLUMNS} columns.")
-    return {plain(name): sql for name, sql in reversed(columns)}
+    return {plain(name): sql for name, sql in reversed(columns) if plain(name)}
 
 
 def _parquet(scratch: Scratch, path: Path) -> Source:
@@ -130,7 +130,7 @@ def _delimited(scratch: Scratch, path: Path, is_header: Callable[[Collection[str
     ]
     # With no header in sight, the first line stands in, so that the caller can say which column it lacks.
     number, delimiter, header = next((each for each in splits if is_header({*map(plain, each[2])})), splits[0])
-    columns = _named(path, [(name, f"c{place}") for place, name in enumerate(header) if plain(name)])
+    columns = _named(path, [(name, f"c{place}") for place, name in enumerate(header)])
     if is_header(columns):
         fields = ", ".join(f"c{place} TEXT" for place in range(len(header)))
         records = _records(path, chain(top[number:], text), delimiter, header, number)

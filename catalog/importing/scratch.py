@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
+from sys import getsizeof
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -12,7 +12,7 @@ import duckdb
 import pyarrow
 
 MEMORY = "1GB"  # Beyond this DuckDB spills into the scratch folder.
-ROWS_AT_ONCE = 2_000
+BATCH_BYTES = 2**24
 
 
 @dataclass(frozen=True)
@@ -29,9 +29,17 @@ class Scratch:
     def fill(self, table: str, columns: str, rows: Iterable[Sequence[object]]) -> None:
         self.run(f"CREATE OR REPLACE TABLE {table} ({columns})")
         remaining = iter(rows)
-        while batch := list(islice(remaining, ROWS_AT_ONCE)):
+        while batch := list(_batch(remaining)):
             arrays = {f"c{place}": values for place, values in enumerate(zip(*batch, strict=True))}
             self.db.from_arrow(pyarrow.table(arrays)).insert_into(table)
+
+
+def _batch(rows: Iterator[Sequence[object]]) -> Iterator[Sequence[object]]:
+    size = 0
+    for row in rows:
+        yield row
+        if (size := size + sum(map(getsizeof, row))) > BATCH_BYTES:
+            return
 
 
 def script(name: str) -> str:
