@@ -26,7 +26,7 @@ def rising(snapshot: Snapshot) -> np.ndarray:
 
 
 def around(upstream: Upstream, interest: Profiles) -> np.ndarray:
-    """As close to an interest's centre as its most typical stars are, or else among the nearest. Looser lets trends in."""
+    """As close to an interest's centre as its most typical stars are, or among the nearest. Looser lets trends in."""
     if not len(interest):
         return np.zeros(len(upstream.snapshot.repos), bool)
     members = upstream.towers.place(interest.content, interest.slot)
