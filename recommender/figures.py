@@ -57,6 +57,11 @@ def methods(metrics: dict[str, Any], only: Collection[str] = ()) -> list[Method]
     ]
 
 
+def opponent(version: ModelVersion) -> str:
+    """The method that it has to beat: trending or, without dates, the most starred."""
+    return version.metrics.get("opponent", "")
+
+
 def live(version: ModelVersion) -> list[Week]:
     kinds = (Feedback.Kind.SAVED, Feedback.Kind.LIKED, Feedback.Kind.DISMISSED)
     remarks = Feedback.objects.filter(

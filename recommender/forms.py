@@ -36,10 +36,8 @@ class ShelfForm(forms.Form):
     interest = forms.CharField(max_length=300, required=False)
     adventure = forms.IntegerField(min_value=0, max_value=100, required=False)
     page = forms.IntegerField(min_value=1, max_value=-(-MAX_DEPTH // PAGE_SIZE), required=False)
-    language = forms.CharField(max_length=100, required=False, widget=forms.Select)
-    topic = forms.CharField(
-        max_length=100, required=False, widget=forms.TextInput({"placeholder": "Any", "list": "topics"})
-    )
+    language = forms.CharField(max_length=100, required=False)
+    topic = forms.CharField(max_length=100, required=False)
     category = _optional(CATEGORIES)
     size = _optional({key: label for key, (label, _, _) in SIZES.items()})
     active = _optional({key: label for key, (label, _) in ACTIVITY.items()}, label="Last active")
@@ -60,8 +58,10 @@ class ShelfForm(forms.Form):
         languages = {name.lower(): name for name in facets.languages}
         if chosen := self.cleaned_data["language"]:
             languages[chosen.lower()] = chosen
-        self.fields["language"].widget.choices = [("", "Any"), *((name, name) for name in languages.values())]
-        self.offered = [self[name] for name in self.FILTERS if name not in facets.unknown or self.cleaned_data[name]]
+        choices = {name: getattr(field, "choices", []) for name, field in self.fields.items()}
+        choices["language"] = [("", "Any"), *((name, name) for name in languages.values())]
+        useful = [name for name in self.FILTERS if name not in facets.unknown or self.cleaned_data[name]]
+        self.offered = [(self[name], choices[name]) for name in useful]
 
     def options(self, focus: frozenset[int] = frozenset()) -> Options:
         data = self.cleaned_data

@@ -26,7 +26,7 @@ class DecisionForm(forms.Form):
 
 @admin.register(ModelVersion)
 class ModelVersionAdmin(Recorded):
-    list_display = ["__str__", "status", "created_at", "sample", "recall", "trending", "note"]
+    list_display = ["__str__", "status", "created_at", "sample", "recall", "baseline", "note"]
     list_filter = ["status"]
     ordering = ["-pk"]
 
@@ -34,9 +34,9 @@ class ModelVersionAdmin(Recorded):
     def recall(self, version: ModelVersion, method: str = "shelf") -> str:
         return percent(next((each.recalls[-1][0] for each in figures.methods(version.metrics, [method])), None))
 
-    @admin.display(description="of trending")
-    def trending(self, version: ModelVersion) -> str:
-        return self.recall(version, "trending")
+    @admin.display(description="of its baseline")
+    def baseline(self, version: ModelVersion) -> str:
+        return self.recall(version, figures.opponent(version))
 
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
         may_decide = self.has_change_permission(request)
@@ -59,6 +59,7 @@ class ModelVersionAdmin(Recorded):
             "form": DecisionForm() if may_decide else None,
             "methods": methods,
             "charts": _charts(methods, version.metrics.get("calibration", [])),
+            "sources": sorted(version.metrics.get("sources", {}).items(), key=lambda each: -each[1]["absolute"]),
             "weeks": figures.live(version),
             "config": json.dumps(version.config, indent=2),
         }

@@ -1,5 +1,6 @@
 """What templates need to show a repo, and the frame around every page."""
 
+import re
 from urllib.parse import quote
 from zlib import crc32
 
@@ -26,6 +27,7 @@ BINDINGS = {
     "plum": ("c++", "php", "kotlin", "css", "haskell", "elixir"),
     "slate": ("c", ""),
 }
+EMOJI_CODES = re.compile(r"(?<![\w:])(?::[a-z][a-z0-9_]+:)+(?!:)")
 CLOTHS = {language: colour for colour, languages in BINDINGS.items() for language in languages}
 
 
@@ -43,6 +45,19 @@ def owner(repo: Repo) -> str:
 @register.filter
 def name(repo: Repo) -> str:
     return repo.full_name.partition("/")[2]
+
+
+@register.filter
+def pitch(repo: Repo) -> str:
+    """Claude's line or else its own, without codes such as :zap: that only GitHub turns into pictures."""
+    text = repo.fingerprint.pitch if hasattr(repo, "fingerprint") else ""
+    return EMOJI_CODES.sub("", text or repo.description).strip()
+
+
+@register.filter
+def subjects(repo: Repo) -> list[str]:
+    """Its topics, less those that say nothing on a card."""
+    return [topic for topic in repo.topics if topic not in (repo.language.lower(), "hacktoberfest")]
 
 
 @register.filter

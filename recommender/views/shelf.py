@@ -9,7 +9,6 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from accounts.lookup import LookupFailed, find_starrer
-from accounts.people import account_of
 from catalog.errors import Refusal
 from catalog.models import Repo
 from recommender import impressions, shelves, starting
@@ -30,9 +29,7 @@ def home(request: HttpRequest) -> HttpResponse:
         visitor = Visitor(liked=tuple(repo.pk for repo in start.repos), hidden=visitor_of(request.user).disliked)
         return _shelf(request, "shelves/picked.html", visitor, start=start)
     if isinstance(request.user, User):
-        # Read before the stars are, so that a sync which ends in between still has the shelf redrawn.
-        account = account_of(request.user)
-        return _shelf(request, "shelves/own.html", visitor_of(request.user), reader=request.user, account=account)
+        return _shelf(request, "shelves/own.html", visitor_of(request.user), reader=request.user)
     if any(request.GET.get(field) for field in ShelfForm.base_fields):
         return _shelf(request, "shelves/picked.html", Visitor(), start=start)
     picks = shelves.shelf(Visitor(), Options(limit=2 * SPINES)).picks

@@ -73,10 +73,9 @@ def test_pages_for_somebody_signed_in(page, reader):
     sign_in(page, reader)
 
     found = visit(page, SIGNED_IN + others)
-    page.goto("/librarian")
-    page.get_by_role("textbox").fill("terminal tools in Rust")
-    page.keyboard.press("Enter")
-    page.locator(".card").first.wait_for()
+    page.goto("/")
+    page.get_by_role("button", name="Not interested").first.click()
+    page.get_by_role("button", name="Undo").wait_for()
 
     assert found + faults(page) == []
 

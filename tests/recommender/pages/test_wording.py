@@ -1,0 +1,32 @@
+import pytest
+
+from catalog.models import Fingerprint, Repo
+from recommender.templatetags.pages import compact, odds, pitch
+
+
+@pytest.mark.parametrize(
+    ("description", "shown"),
+    [
+        (":zap::fire: Fast :rocket:", "Fast"),
+        (":cherry_blossom:A finder", "A finder"),
+        ("Like std::vector::at, at 10:30:15", "Like std::vector::at, at 10:30:15"),
+        ("Adds ::before::after and a:b:c", "Adds ::before::after and a:b:c"),
+    ],
+)
+def test_a_pitch_loses_githubs_emoji_codes_and_nothing_else(description, shown):
+    assert pitch(Repo(description=description)) == shown
+
+
+def test_a_fingerprints_pitch_comes_before_the_description():
+    repo = Repo(description="终端")
+    repo.fingerprint = Fingerprint(pitch="A terminal")
+
+    assert pitch(repo) == "A terminal"
+
+
+def test_numbers_are_given_no_more_exactly_than_they_deserve():
+    assert [compact(count) for count in (0, 999, 1000, 1250, 9960, 58_400)] == ["0", "999", "1k", "1.2k", "10k", "58k"]
+    assert [odds(each) for each in (0, 0.001, 0.0081, 0.03, 0.25, 0.61, 1)] == [
+        "less than 1 in 1,000",
+        *(f"about {chance}" for chance in ("1 in 1,000", "1 in 120", "1 in 33", "1 in 4", "6 in 10", "9 in 10")),
+    ]
