@@ -22,9 +22,9 @@ function enliven(atlas) {
     return made;
   }
 
-  function write(label, place, words, dy) {
+  function write(label, place, words, dx, dy) {
     label.textContent = words;
-    Object.entries({ x: `${100 * place.x}%`, y: `${100 * place.y}%`, dy }).forEach((each) => label.setAttribute(...each));
+    Object.entries({ x: `${100 * place.x}%`, y: `${100 * place.y}%`, dx, dy }).forEach((each) => label.setAttribute(...each));
     return label;
   }
 
@@ -47,7 +47,7 @@ function enliven(atlas) {
     chosen?.link.classList.remove("chosen");
     (chosen = place).link.classList.add("chosen");
     places.forEach(({ link }) => (link.tabIndex = link === place.link ? 0 : -1)); // The map is one stop for Tab.
-    write(tip, place, place.name, -14).style.textAnchor = place.x < 0.3 ? "start" : place.x > 0.7 ? "end" : "middle";
+    write(tip, place, place.name, 0, -14).style.textAnchor = place.x < 0.3 ? "start" : place.x > 0.7 ? "end" : "middle";
     const [link, note, pitch] = readout.children;
     [link.textContent, link.href] = [place.name, place.link.getAttribute("href")];
     [note.textContent, pitch.textContent] = [place.note, place.pitch];
@@ -62,19 +62,22 @@ function enliven(atlas) {
     const around = (place, size) => ({ x: place.x * width - size, y: place.y * height - size, width: 2 * size, height: 2 * size });
     const meet = (a, b) => a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
     taken.push(...places.map((place) => around(place, place.picked ? 7 : 2)));
+    const [ruler, style] = [document.createElement("canvas").getContext("2d"), getComputedStyle(names)];
     names.replaceChildren();
     for (const place of places) {
       const words = place.name.split("/")[1];
-      const half = 3.1 * words.length + 4;
-      const boxes = [9, -20].map((dy) => ({ x: place.x * width - half, y: place.y * height + dy, width: 2 * half, height: 11, dy }));
+      ruler.font = `${place.picked ? 600 : 400} ${style.fontSize} ${style.fontFamily}`;
+      const half = ruler.measureText(words).width / 2 + 2;
+      const sides = [[half + 8, -5], [-half - 8, -5], [0, 9], [0, -20]];
+      const boxes = sides.map(([dx, dy]) => ({ x: place.x * width + dx - half, y: place.y * height + dy, width: 2 * half, height: 11, dx, dy }));
       const box = boxes.find((box) => box.x > 0 && box.x + box.width < width && !taken.some((other) => meet(box, other)));
       if (!box) continue;
       taken.push(box);
-      names.append(write(text(place.picked ? "picked" : ""), place, words, box.dy + 9));
+      names.append(write(text(place.picked ? "picked" : ""), place, words, box.dx, box.dy + 9));
     }
   }
 
-  // The point under `at`, or else the chosen place or the middle of the window, stays where it is.
+  // The point under `at`, or else the middle of the window, stays where it is.
   function zoomBy(factor, at) {
     const frame = pane.getBoundingClientRect();
     const x = at ? at.clientX - frame.left : frame.width / 2, y = at ? at.clientY - frame.top : frame.height / 2;

@@ -1,5 +1,6 @@
 """The map: somebody's stars and picks in the trained space, with a region for each interest."""
 
+from bisect import bisect
 from collections.abc import Sequence
 from dataclasses import dataclass
 from hashlib import sha256
@@ -16,7 +17,8 @@ from recommender.picks import Options, Visitor
 
 STARS, PICKS = 300, 24
 MIN_REGION = 12
-MARGIN = np.array([6, 8])  # Like every coordinate here, in per cent of the map's width and height.
+MAGNITUDES = (0.12, 0.45)  # The shares of the stars that are of the first, and of the first two.
+MARGIN = np.array([4, 6])  # Like every coordinate here, in per cent of the map's width and height.
 
 
 @dataclass(frozen=True)
@@ -26,11 +28,12 @@ class Place:
     y: float
     region: int | None  # Which interest. A pick belongs to none.
     note: str
-    pick: bool
+    magnitude: int  # As of a star in the sky: 1 for the best known, up to 3. A pick has 0.
 
 
 @dataclass(frozen=True)
 class Region:
+    number: int
     terms: list[str]  # Of its name.
     x: float
     y: float
@@ -47,30 +50,33 @@ class Atlas:
 
 
 def atlas_of(visitor: Visitor) -> Atlas | None:
-    """None if there is no star to show. Raises NoModel."""
+    """None if there is too little to draw. Raises NoModel."""
     theirs = interests_of(visitor)
     groups = [each.repo_ids for each in theirs] or [tuple(set(latest_stars(visitor, STARS)) - visitor.ignored)]
     group_of = _best_known(groups)
     repos = Repo.objects.showable().select_related("fingerprint").in_bulk(group_of)
     stars = [repos[pk] for pk in group_of if pk in repos]
-    if not stars:
+    picks = shelves.shelf(visitor, Options(limit=PICKS)).picks if stars else []
+    if len(stars) + len(picks) < 2:
         return None
-    picks = shelves.shelf(visitor, Options(limit=PICKS)).picks
     vectors = space.vectors([repo.pk for repo in [*stars, *(pick.repo for pick in picks)]])
     labels = np.array([group_of[repo.pk] for repo in stars])
     nearest = (vectors[len(stars) :] @ vectors[: len(stars)].T).argmax(axis=1)
-    points = (MARGIN + _layout(vectors, np.r_[labels, labels[nearest]]) * (100 - 2 * MARGIN)).round(2).tolist()
+    points, centres = _layout(vectors, np.r_[labels, labels[nearest]])
 
-    starred = [
-        Place(repo, x, y, label if theirs else None, f"Starred · {theirs[label].name}" if theirs else "Starred", False)
-        for repo, label, (x, y) in zip(stars, labels.tolist(), points, strict=False)
-    ]
-    picked = [
-        Place(pick.repo, x, y, None, f"A pick. {pick.reasons[0]}." if pick.reasons else "A pick.", True)
+    places = [
+        Place(pick.repo, x, y, None, f"A pick. {pick.reasons[0]}." if pick.reasons else "A pick.", 0)
         for pick, (x, y) in zip(picks, points[len(stars) :], strict=True)
     ]
-    regions = [_region(each.name, [p for p in starred if p.region == number]) for number, each in enumerate(theirs)]
-    return Atlas([*picked, *starred], regions, len(starred), len(picked), round(min(7, 55 / len(points) ** 0.5), 1))
+    for rank, (repo, (x, y)) in enumerate(zip(stars, points, strict=False)):
+        region = group_of[repo.pk] if theirs else None
+        note = "Starred." if region is None else f"Starred, in {theirs[region].name}."
+        places.append(Place(repo, x, y, region, note, 1 + bisect(MAGNITUDES, rank / len(stars))))
+    regions = [
+        Region(number, theirs[number].name.split(" · "), x, y, [place for place in places if place.region == number])
+        for number, (x, y) in zip(sorted(set(labels.tolist())) if theirs else [], centres, strict=False)
+    ]
+    return Atlas(places, regions, len(stars), len(picks), round(min(7, 58 / len(points) ** 0.5), 1))
 
 
 def _best_known(groups: Sequence[Sequence[int]]) -> dict[int, int]:
@@ -82,14 +88,10 @@ def _best_known(groups: Sequence[Sequence[int]]) -> dict[int, int]:
     return dict(sorted(chosen.items(), key=lambda item: -fame[item[0]]))
 
 
-def _layout(vectors: np.ndarray, labels: np.ndarray) -> np.ndarray:
+def _layout(vectors: np.ndarray, labels: np.ndarray) -> list[list[list[float]]]:
     """The cache holds only coordinates, which say nothing of anybody's stars."""
     from librarian.dossier.projection import project
 
     key = "atlas:" + sha256(vectors.tobytes() + labels.tobytes()).hexdigest()
-    return np.asarray(cache.get_or_set(key, lambda: project(vectors, labels), CACHE_SECONDS))
-
-
-def _region(name: str, places: list[Place]) -> Region:
-    x, y = np.median([(place.x, place.y) for place in places] or [(50, 50)], axis=0).round(2).tolist()
-    return Region(name.split(" · "), min(max(x, 14), 86), y, places)
+    layout = cache.get_or_set(key, lambda: project(vectors, labels), CACHE_SECONDS) or ()
+    return [(MARGIN + places * (100 - 2 * MARGIN)).round(2).tolist() for places in layout]
