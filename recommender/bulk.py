@@ -17,7 +17,7 @@ Columns = dict[str, tuple[Any, str]]
 def read(rows: QuerySet[Any], columns: Columns) -> dict[str, np.ndarray]:
     sql, params = rows.values_list(*(value for value, _ in columns.values())).query.sql_with_params()
     data = bytearray()
-    with connection.cursor() as cursor, cursor.copy(f"COPY ({sql}) TO STDOUT (FORMAT binary)", params) as copy:
+    with connection.cursor() as cursor, cursor.cursor.copy(f"COPY ({sql}) TO STDOUT (FORMAT binary)", params) as copy:
         for chunk in copy:
             data += chunk
     layout = _row({name: kind for name, (_, kind) in columns.items()})
