@@ -12,12 +12,12 @@ TERMS_PER_NAME = 2
 TOPIC_WEIGHT = 3  # A word that somebody uses as a topic names a subject. Most other words don't.
 LANGUAGE_NICKNAMES = {"cpp", "csharp", "golang", "js", "python3"}
 FILLER = frozenset(
-    """about all also and any app application are awesome awesome-list based best better build building built can code collection
-    com create easy easily etc fast for framework free from full get github hacktoberfest has high how http https
-    implementation into its just library lightweight like list made make making modern more most new not official one
-    open open-source org other our over own package powered powerful project repo repository run set simple small
-    source support that the their this tool tools use used using via way web what which will with without work
-    written www you your""".split()  # noqa: SIM905
+    """about all also and any app application are awesome awesome-list based best better build building built can
+    code collection com create easy easily etc fast for framework free from full get github hacktoberfest has
+    high how http https implementation into its just library lightweight like list made make making modern more
+    most new not official one open open-source org other our over own package powered powerful project repo
+    repository run set simple small source support that the their this tool tools use used using via way web
+    what which will with without work written www you your""".split()  # noqa: SIM905
 )
 
 

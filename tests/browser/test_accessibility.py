@@ -10,7 +10,15 @@ from tests.fixtures.browser import sign_in
 from tests.fixtures.readers import measured_version
 
 ANONYMOUS = ["/", "/?into=rust&repo=no/such", "/u/sample-001?topic=none", "/u?login=-", "/r/no/such", "/sign-in", "/x"]
-SIGNED_IN = ["/", "/r/django/django", "/saved", "/saved/dismissed", "/search?q=terminal", "/about"]
+SIGNED_IN = [
+    "/",
+    "/r/django/django",
+    "/saved",
+    "/saved/dismissed",
+    "/search?q=terminal",
+    "/about",
+    "/u/sample-001/dossier",
+]
 # The second look changes only colours and layout, so only the rules about those are run again.
 LOOKS = [
     ("light", 1280, {}),
@@ -69,13 +77,13 @@ def test_pages_for_somebody_signed_in(page, reader):
     feedback.mute(reader, "topic", "vim")
     feeds.issue(reader)
     others = list(other_pages(reader.client))
-    assert {"/account", "/librarian"} <= set(others)
+    assert {"/account", "/librarian", "/dossier"} <= set(others)
     sign_in(page, reader)
 
     found = visit(page, SIGNED_IN + others)
     page.goto("/")
     page.get_by_role("button", name="Not interested").first.click()
-    page.get_by_role("button", name="Undo").wait_for()
+    page.locator(".cards > :nth-child(25)").wait_for()  # The redrawn shelf, and the slip.
 
     assert found + faults(page) == []
 

@@ -24,6 +24,8 @@ SIGNED_IN = {
     "/saved.csv": 3,
     "/search?q=terminal": 24,
     "/librarian": 8,
+    "/dossier": 37,
+    "/account/tokens": 8,
     "/account": 12,
 }
 ADMIN = {"catalog/repo": 4, "catalog/starrer": 4, "recommender/report": 5, "recommender/modelversion": 4}
