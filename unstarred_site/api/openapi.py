@@ -10,15 +10,16 @@ from unstarred_site.api.serializers import ErrorSerializer
 
 MEANINGS = {
     "limit": "How many results.",
-    "page": "Which run of `limit` results.",
+    "page": "Which page of that many.",
     "view": "For you (the default), hidden gems, or rising.",
     "interest": "The slug of one of the interests in this person's dossier.",
-    "adventure": "From popular (0) to adventurous (100). The default is 50.",
+    "adventure": "Low is popular, and high is adventurous. The default is 50.",
     "size": "By GitHub stars: under 100, under 1,000, under 10,000, or more.",
     "active": "Pushed to within this time of the corpus's date.",
     "script": "That of the description.",
+    "active_since": "As 2026-01-31.",
     "by": "Starred by the same people, or does a similar thing. The default blends the two.",
-    "text": "What the repos are about. Like every other field, it overrides what `q` says.",
+    "text": "What the repos are about. Like every other field, it overrides the sentence in q.",
     "like": "Repos to resemble, separated by commas.",
     "unlike": "Repos to differ from, separated by commas.",
     "taste": "How much the caller's own taste counts. It needs a token.",
@@ -30,14 +31,22 @@ FAILURES = {
     "429": "Too many calls, or too many look-ups on GitHub.",
     "default": "Another refusal, such as 503 while no model is served.",
 }
+TOO_LONG = {"description": "The web server takes addresses of up to 8 kB.", "content": {"text/html": {}}}
 
 
 class Schema(AutoSchema):
     def _get_response_bodies(self, direction: Any = "response") -> dict[str, Any]:
-        return super()._get_response_bodies(direction) | {
+        failures = {
             status: self._get_response_for_code(OpenApiResponse(ErrorSerializer, meaning), status)
             for status, meaning in FAILURES.items()
         }
+        return super()._get_response_bodies(direction) | failures | {"414": TOO_LONG}
+
+    def _get_parameters(self) -> list[Any]:
+        """As in the pages' forms, an empty value is the same as none."""
+        return [
+            each | {"allowEmptyValue": True} if each["in"] == "query" else each for each in super()._get_parameters()
+        ]
 
 
 def parameters(*form_classes: type[forms.Form]) -> list[OpenApiParameter]:

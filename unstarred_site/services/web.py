@@ -57,6 +57,7 @@ class _Gunicorn(BaseApplication):
             "workers": settings.WEB_PROCESSES,
             "threads": settings.WEB_THREADS,
             "timeout": 120,
+            "limit_request_line": 8190,  # The longest search, in Chinese, is over the default.
             "graceful_timeout": 2,
             "control_socket_disable": True,
             "post_worker_init": lambda worker: Thread(target=_warm_up, daemon=True).start(),

@@ -43,7 +43,7 @@ class OwnDossier(APIView):
 
     @extend_schema(operation_id="write_portrait", summary="The same, once Claude has written a portrait that is due")
     def post(self, request: Request) -> Response:
-        """One is due while `portrait.awaited` is true. It is paid for once, from your daily budget."""
+        """One is due while portrait.awaited is true. It is paid for once, from your daily budget."""
         return _portrayed(request.user, portraits.commission)
 
 

@@ -46,7 +46,7 @@ class Remark(APIView):
         feedback.give(request.user, repo, kind)
         return Response(status=204)
 
-    @extend_schema(operation_id="undo_feedback", summary="Undo that")
+    @extend_schema(operation_id="undo_feedback", summary="Undo feedback")
     def delete(self, request: Any, kind: str, owner: str, name: str) -> Response:
         repo = feedback.repo_for(request.user, _target(Feedback.Kind, kind, f"{owner}/{name}"))
         feedback.withdraw(request.user, repo, kind)
@@ -70,7 +70,7 @@ class OneMute(APIView):
         feedback.mute(request.user, kind, _target(Mute.Kind, kind, name))
         return Response(status=204)
 
-    @extend_schema(operation_id="unmute", summary="Undo that")
+    @extend_schema(operation_id="unmute", summary="Undo a mute")
     def delete(self, request: Any, kind: str, name: str) -> Response:
         feedback.unmute(request.user, kind, _target(Mute.Kind, kind, name))
         return Response(status=204)

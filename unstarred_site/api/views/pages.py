@@ -1,18 +1,14 @@
 """For people: the description of the API, and their tokens."""
 
-from functools import cache
-from typing import Any
-
 from django import forms
 from django.contrib import messages
 from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
-from drf_spectacular.generators import SchemaGenerator
 
 from recommender.views.feedback import personal
-from unstarred_site.api import tokens
+from unstarred_site.api import reference, tokens
 from unstarred_site.api.models import Token
 
 
@@ -24,12 +20,12 @@ class TokenForm(forms.ModelForm):
 
 @require_safe
 def schema(request: HttpRequest) -> HttpResponse:
-    return JsonResponse(_description())
+    return JsonResponse(reference.description())
 
 
 @require_safe
 def docs(request: HttpRequest) -> HttpResponse:
-    return render(request, "api/docs.html")
+    return render(request, "api/docs.html", {"calls": reference.calls(), "shapes": reference.shapes()})
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -49,8 +45,3 @@ def revoke(request: HttpRequest, user: User, pk: int) -> HttpResponse:
     token.delete()
     messages.success(request, f"The token “{token.name}” no longer works.")
     return redirect("api-tokens")
-
-
-@cache
-def _description() -> dict[str, Any]:
-    return SchemaGenerator().get_schema(public=True)

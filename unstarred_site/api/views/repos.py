@@ -18,7 +18,7 @@ from unstarred_site.api.serializers import SearchSerializer, SimilarSerializer
 
 NEIGHBOURS = {"": space.similar, "stars": space.starred_together, "purpose": space.does_similar}
 SENTENCE = OpenApiParameter(
-    "q", {"type": "string", "maxLength": MAX_TEXT}, description="A sentence, such as `like fzf, in Rust, not archived`."
+    "q", {"type": "string", "maxLength": MAX_TEXT}, description="A sentence, such as “like fzf, in Rust, not archived”."
 )
 
 

@@ -29,7 +29,7 @@ described = extend_schema(tags=["shelves"], parameters=parameters(PagedShelfForm
 class PublicShelf(APIView):
     @extend_schema(operation_id="shelf", summary="Anybody's shelf")
     def get(self, request: Request, login: str) -> Response:
-        """The picks of `/u/{login}`, from public stars alone. A login that is new here is looked up on GitHub."""
+        """The picks of the page /u/{login}, from public stars alone. A login that is new here is looked up."""
         form = checked(PagedShelfForm, request.query_params)
         return _shelf(request, form, Visitor(find_starrer(login, request.META.get("REMOTE_ADDR"))))
 
@@ -51,8 +51,8 @@ class PickedShelf(APIView):
         summary="A shelf from a few repos or interests",
         description=f"Up to {starting.MAX_PICKS} in all, as on the home page. With none, it is what a stranger sees.",
         parameters=[
-            OpenApiParameter("repo", str, many=True, description="As owner/name."),
-            OpenApiParameter("into", str, many=True, enum=sorted(INTERESTS)),
+            OpenApiParameter("repo", str, many=True, description="As owner/name. Repeat it for each."),
+            OpenApiParameter("into", str, many=True, enum=sorted(INTERESTS), description="An interest, such as rust."),
         ],
     )
     def get(self, request: Request) -> Response:

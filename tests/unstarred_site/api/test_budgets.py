@@ -1,0 +1,29 @@
+from catalog.models import Repo
+from recommender import feedback
+from tests.recommender.pages.test_budgets import overspent
+
+ANONYMOUS = {
+    "/api/v1/shelf/test-reader?limit=100": 11,
+    "/api/v1/shelf?repo=django/django&limit=100": 9,
+    "/api/v1/repos/django/django/similar?limit=100": 7,
+    "/api/v1/search?q=terminal&limit=100": 11,
+    "/api/v1/dossier/test-reader": 12,
+    "/api/v1/schema": 0,
+}
+WITH_A_TOKEN = {
+    "/api/v1/me/shelf?limit=100": 15,
+    "/api/v1/me/dossier": 18,
+    "/api/v1/me/feedback?limit=100": 3,
+    "/api/v1/me/mutes": 3,
+    "/api/v1/search?q=terminal&limit=100": 17,
+}
+
+
+def test_calls_keep_to_their_query_budgets_however_much_they_return(client, reader, api_of):
+    for repo in Repo.objects.order_by("-pk")[:30]:
+        feedback.give(reader, repo, "saved")
+        feedback.mute(reader, "owner", repo.owner)
+
+    assert overspent(client, ANONYMOUS) == {}
+    assert overspent(api_of(reader), WITH_A_TOKEN) == {}
+    assert overspent(reader.client, {"/account/tokens": 7, "/api/v1/docs": 6}) == {}

@@ -1,0 +1,25 @@
+from tests.fixtures.claude_replies import Reply
+
+OWN, PUBLIC = "/api/v1/me/dossier", "/api/v1/dossier/test-reader"
+WORDS = "You keep one foot in Rust and the other on the web."
+
+
+def test_a_portrait_is_paid_for_once_on_a_post_and_shown_only_to_its_subject(client, reader, outsider, api_of, claude):
+    api, other = api_of(reader), api_of(outsider)
+    claude.play(Reply(WORDS))
+    assert api.get(OWN).json()["portrait"]["awaited"]
+    assert not claude.requests
+
+    written = api.post(OWN).json()
+    assert (written["portrait"]["text"], written["portrait"]["by_claude"]) == (WORDS, True)
+    assert written == api.post(OWN).json() == api.get(OWN).json()
+    assert len(claude.requests) == 1
+
+    assert WORDS not in other.get(OWN).text
+    for caller in (client, other, api):
+        assert caller.get(PUBLIC).json() == {"facts": written["facts"]}
+
+
+def test_somebody_without_stars_has_an_empty_dossier(admin_user, api_of):
+    dossier = api_of(admin_user).get(OWN).json()
+    assert (dossier["facts"]["stars"], dossier["portrait"]) == (0, None)
