@@ -52,7 +52,7 @@ function enliven(atlas) {
     [link.textContent, link.href] = [place.name, place.link.getAttribute("href")];
     [note.textContent, pitch.textContent] = [place.note, place.pitch];
     readout.hidden = false;
-    atlas.querySelector("#map-help").hidden = true;
+    atlas.querySelector(".unchosen").hidden = true;
   }
 
   // Prints as many names as there is room for, picks and the best known first.

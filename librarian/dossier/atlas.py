@@ -81,7 +81,8 @@ def atlas_of(visitor: Visitor) -> Atlas | None:
 
 def _best_known(groups: Sequence[Sequence[int]]) -> dict[int, int]:
     """The stars to show, the best known first, each with its group. A group's share of them follows its size."""
-    fame, chosen = fame_of([repo for group in groups for repo in group]), {}
+    fame = fame_of([repo for group in groups for repo in group])
+    chosen: dict[int, int] = {}
     for number, group in enumerate(filter(None, groups)):
         room = max(MIN_REGION, STARS * len(group) // len(fame))
         chosen |= dict.fromkeys(sorted(group, key=lambda repo: -fame[repo])[:room], number)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 from itertools import accumulate
 
-from librarian.dossier.drift import Drift
+from librarian.dossier.drift import PERIODS, Drift
 from librarian.dossier.facts import Facts
 
 TOP, BASE = 8, 88  # Of the columns. Counts go above them and dates below.
@@ -49,6 +49,7 @@ def charts_of(facts: Facts) -> dict[str, object]:
         "ribbon": _stack([each.share for each in facts.interests], 100),
         "languages": _rows((each.name, each.share) for each in facts.languages),
         "columns": drift and _columns(drift),
+        "period": drift and PERIODS[drift.months],
         "dates": drift and [date.fromisoformat(day) for day in (drift.first, drift.middle, drift.last)],
         "bands": reach and _rows((band.name, band.share, band.usual) for band in reach.bands),
         "craft": craft and _rows((each.language, each.built, each.starred) for each in craft.languages),

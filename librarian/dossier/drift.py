@@ -10,7 +10,7 @@ from librarian.dossier.stars import Starred
 
 MIN_STARS = 20
 MAX_PERIODS = 12
-MONTHS = (1, 3, 6, 12, 24)  # The lengths that a period may have.
+PERIODS = {1: "month", 3: "quarter", 6: "half-year", 12: "year", 24: "two years"}  # By their length in months.
 MAX_SHIFTS = 4
 MIN_CHANGE = 0.05
 MIN_Z = 3.0  # Some twenty interests and languages are tried, so two standard errors would find shifts in noise.
@@ -20,7 +20,7 @@ MIN_Z = 3.0  # Some twenty interests and languages are tried, so two standard er
 class Period:
     start: str  # Like every date here, in ISO format.
     stars: int
-    by_interest: tuple[int, ...]  # In the order of the interests. The rest of its stars belong to none.
+    by_interest: tuple[int, ...]  # In the order of the interests. Empty if they have none.
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,8 @@ def drift_of(stars: Sequence[Starred], interests: Sequence[str], interest_of: Ma
     if len(dated) < MIN_STARS or _month(dated[0][0]) == _month(dated[-1][0]):
         return None
     first, last = dated[0][0], dated[-1][0]
-    months = next((each for each in MONTHS if _month(last) // each - _month(first) // each < MAX_PERIODS), MONTHS[-1])
+    fitting = (each for each in PERIODS if _month(last) // each - _month(first) // each < MAX_PERIODS)
+    months = min(fitting, default=max(PERIODS))
     totals = Counter(_month(day) // months for day, _ in dated)
     cells = Counter((_month(day) // months, interest_of.get(star.repo_id)) for day, star in dated)
     periods = [

@@ -4,11 +4,14 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from catalog.models import Repo
 from librarian.dossier.craft import Craft, craft_of
 from librarian.dossier.drift import Drift, drift_of
 from librarian.dossier.reach import Reach, reach_of
 from librarian.dossier.stars import Share, Starred, fame_of, shares, stars_of
+from recommender import space
 from recommender.interests import MAX_STARS, Interest, interests
 from recommender.picks import NoModel, Visitor
 
@@ -48,7 +51,7 @@ def facts_of(visitor: Visitor) -> Facts:
     if visitor.starrer is None:
         return Facts()
     stars, theirs = stars_of(visitor), interests_of(visitor)
-    interest_of = {repo: each.name for each in theirs for repo in each.repo_ids}
+    dated = [star for star in stars if star.day][:MAX_STARS]
     languages = shares(star.language for star in stars)
     owners = shares((star.owner for star in stars if star.owner != visitor.starrer.login.lower()), OWNERS)
     return Facts(
@@ -58,7 +61,7 @@ def facts_of(visitor: Visitor) -> Facts:
         languages=languages[:LANGUAGES],
         language_count=len(languages),
         owners=tuple(owner for owner in owners if owner.count >= MIN_OWNER_STARS),
-        drift=drift_of(stars[:MAX_STARS], [each.name for each in theirs], interest_of),
+        drift=drift_of(dated, [each.name for each in theirs], _sorted_into(theirs, dated)),
         reach=reach_of(visitor.starrer, stars),
         craft=craft_of(visitor.starrer, stars),
     )
@@ -71,6 +74,20 @@ def interests_of(visitor: Visitor) -> list[Interest]:
     except NoModel:
         return []
     return sorted(found, key=lambda each: -len(each.repo_ids))
+
+
+def _sorted_into(theirs: Sequence[Interest], stars: Sequence[Starred]) -> dict[int, str]:
+    """The name of each star's interest. One that was too old to help draw them joins the nearest."""
+    names = {repo: each.name for each in theirs for repo in each.repo_ids}
+    if theirs and (rest := [star.repo_id for star in stars if star.repo_id not in names]):
+        from scipy.cluster.vq import vq
+
+        groups = np.split(
+            space.vectors(list(names)), np.cumsum([len(each.repo_ids) for each in theirs[:-1]], dtype=int)
+        )
+        nearest, _ = vq(space.vectors(rest), np.array([group.mean(axis=0) for group in groups]))
+        names |= {repo: theirs[number].name for repo, number in zip(rest, nearest, strict=True)}
+    return names
 
 
 def _subjects(theirs: Sequence[Interest], stars: Sequence[Starred]) -> tuple[Subject, ...]:

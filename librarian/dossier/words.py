@@ -80,7 +80,8 @@ def _changes(facts: Facts) -> Iterator[str]:
             f"{'grown' if shift.after > shift.before else 'shrunk'} from {shift.before:.0%} to {shift.after:.0%}"
             for shift in facts.drift.shifts[:2]
         )
-        yield f"In what you have starred since {date.fromisoformat(facts.drift.middle):%B %Y}, {_listed(moves)}."
+        stars = "what you have starred" if facts.drift.stars == facts.stars else "your dated stars"
+        yield f"In {stars} since {date.fromisoformat(facts.drift.middle):%B %Y}, {_listed(moves)}."
     if facts.craft and facts.craft.languages:
         built = facts.craft.languages[0]
         admired = max(facts.craft.languages, key=lambda each: each.starred)

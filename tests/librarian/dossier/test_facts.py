@@ -66,6 +66,17 @@ def test_dates_that_are_not_exact_say_nothing_about_change(starring):
     assert facts_of(starring(CONVERT, exact=False)).drift is None
 
 
+def test_dated_stars_too_old_to_draw_the_interests_join_the_nearest(served, monkeypatch):
+    reader = make_reader("two-minds", "rust", "python-web", stars=12)
+    for number, star in enumerate(reader.starrer.stars.order_by("repo__full_name")):
+        reader.starrer.stars.filter(repo=star.repo_id).update(starred_at=f"{2000 + number}-06-01T00:00Z", exact=True)
+    monkeypatch.setattr("recommender.interests.MAX_STARS", 16)
+    facts = facts_of(Visitor(reader.starrer))
+
+    assert sum(each.stars for each in facts.interests) == 16
+    assert [sum(each.by_interest[number] for each in facts.drift.periods) for number in (0, 1)] == [12, 12]
+
+
 def test_a_difference_that_could_be_chance_is_no_shift(starring):
     languages = ["Go"] * 13 + ["Rust"] * 7 + ["Go"] * 7 + ["Rust"] * 13
     assert facts_of(starring([(language, 1, 3 * day) for day, language in enumerate(languages)])).drift.shifts == ()
