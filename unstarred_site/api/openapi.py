@@ -63,7 +63,7 @@ def without_slashed_twins(endpoints: list[tuple], **_: Any) -> list[tuple]:
 
 def _type_of(field: Any) -> dict[str, Any]:
     if isinstance(field, forms.ChoiceField):
-        return {"type": "string", "enum": [str(value) for value, _ in field.choices if value]}  # type: ignore[union-attr]
+        return {"type": "string", "enum": [str(value) for value, _ in field.widget.choices if value]}
     if isinstance(field, forms.DateField):
         return {"type": "string", "format": "date"}
     if isinstance(field, forms.IntegerField):

@@ -1,10 +1,12 @@
+from collections.abc import Callable
+
 from django.urls import path
 from django.views.decorators.cache import never_cache
 from django.views.generic import RedirectView
 
 from unstarred_site.api.views import dossiers, feedback, pages, repos, shelves
 
-CALLS = {
+CALLS: dict[str, Callable] = {
     "shelf": shelves.PickedShelf.as_view(),
     "shelf/<path:login>": shelves.PublicShelf.as_view(),
     "repos/<str:owner>/<str:name>/similar": repos.Similar.as_view(),
