@@ -47,6 +47,8 @@ def test_a_fresh_site_starts_survives_a_killed_web_server_and_leaves_nothing(uns
             until(lambda: not set(web) & set(processes_of(home)))
             until(health)
             assert "Run refresh" in browser.get(f"{url}/admin/catalog/job/").text
+            longest = browser.get(f"{url}/api/v1/search", params={"q": "文" * 500, "limit": 0})
+            assert longest.json()["detail"].startswith("limit")  # It got past gunicorn.
         finally:
             up.send_signal(signal.SIGINT)
         assert up.wait() == 0
