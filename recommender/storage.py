@@ -48,7 +48,7 @@ def fetch(row: ModelVersion | Snapshot) -> Path:
 def delete_abandoned() -> None:
     """Files that a killed run left without a row."""
     for model, folder in FOLDERS.items():
-        used = set(model.objects.values_list("file", flat=True))
+        used = set(model._default_manager.values_list("file", flat=True))
         for name in {f"{folder}/{name}" for name in default_storage.listdir(folder)[1]} - used:
             if timezone.now() - default_storage.get_modified_time(name) > ABANDONED_AFTER:
                 default_storage.delete(name)

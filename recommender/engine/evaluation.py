@@ -1,6 +1,6 @@
 """Measures a rehearsal on the stars that it has yet to see, beside baselines and controls."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from datetime import date, timedelta
 from typing import Any
@@ -28,7 +28,7 @@ Method = Callable[[Seeker], np.ndarray]  # Gives up to DEPTH rows, best first.
 def measure(rehearsal: Rehearsal, controls: dict[str, Method] | None = None) -> dict[str, Any]:
     """Empty if the split hides no stars."""
     test, snapshot = rehearsal.test, rehearsal.upstream.snapshot
-    people = np.sort(np.random.default_rng(0).permutation(np.unique(test.hidden.person))[:MAX_PEOPLE])
+    people = np.sort(np.random.default_rng(0).permutation(test.active)[:MAX_PEOPLE])
     if not len(people):
         return {}
     hidden = test.hidden[np.isin(test.hidden.person, people)]
@@ -72,6 +72,9 @@ def measure(rehearsal: Rehearsal, controls: dict[str, Method] | None = None) -> 
         },
     }
     if rehearsal.ranker:
+        for seeker in _idle(rehearsal, len(people)):
+            predicted += rank(seeker, rehearsal.ranker, DEPTH).probabilities
+        starred += [False] * (len(predicted) - len(starred))
         report["calibration"] = calibration(np.array(predicted), np.array(starred))
         report["mean_probability"] = share(np.array(predicted))
     return report
@@ -107,6 +110,13 @@ def _moved(seeker: Seeker, rehearsal: Rehearsal) -> Seeker:
     return Seeker(upstream, History.in_corpus(rehearsal.test.past, upstream.snapshot, seeker.history.person))
 
 
+def _idle(rehearsal: Rehearsal, scored: int) -> Iterator[Seeker]:
+    """People who starred nothing in a window, sampled as the others were. Without them, probabilities look too low."""
+    test, upstream = rehearsal.test, rehearsal.upstream
+    for person in np.random.default_rng(0).permutation(test.idle)[: len(test.idle) * scored // len(test.active)]:
+        yield Seeker(upstream, History.in_corpus(test.past, upstream.snapshot, person))
+
+
 def _baselines(rehearsal: Rehearsal) -> dict[str, Method]:
     snapshot = rehearsal.upstream.snapshot
     scores = {
@@ -118,7 +128,7 @@ def _baselines(rehearsal: Rehearsal) -> dict[str, Method]:
 
 
 def _for_everyone(scores: np.ndarray) -> Method:
-    order = top(scores, np.count_nonzero(scores))
+    order = top(scores, int(np.count_nonzero(scores)))
     return lambda seeker: np.setdiff1d(order[: DEPTH + len(seeker.rows)], seeker.rows, assume_unique=True)[:DEPTH]
 
 

@@ -31,7 +31,7 @@ class Factors:
 
     @classmethod
     def fit(cls, corpus: Corpus, seed: int, start: Self | None = None) -> Self:
-        rows = np.sort(top(corpus.star_counts, min(MAX_REPOS, np.count_nonzero(corpus.star_counts >= MIN_STARS))))
+        rows = np.sort(top(corpus.star_counts, min(MAX_REPOS, int(np.sum(corpus.star_counts >= MIN_STARS)))))
         ids, starred = corpus.repos.id[rows], sp.csr_matrix(corpus.matrix(np.ones_like(corpus.ages))[:, rows])
         size = start.vectors.shape[1] if start else int(np.clip(len(corpus.people) // 128 * 8, 16, 96))
         rng = np.random.default_rng(seed)

@@ -37,8 +37,8 @@ FACTS = {
 
 def popularity(corpus: Corpus) -> tuple[np.ndarray, np.ndarray]:
     """Decayed star counts, [HALF_LIVES, repos], and their blend as a log: how likely anybody is to star it now."""
-    trend = np.float32([_total(corpus, fading(corpus.ages, days)) for days in HALF_LIVES])
-    blend = np.float32([0, 0, 0.7, 0.3, 0.5, 0.15, 0.02]) @ trend + 0.004 * (corpus.star_counts + 0.5)
+    trend = np.array([_total(corpus, fading(corpus.ages, days)) for days in HALF_LIVES], np.float32)
+    blend = np.array([0, 0, 0.7, 0.3, 0.5, 0.15, 0.02], np.float32) @ trend + 0.004 * (corpus.star_counts + 0.5)
     return trend, np.log(blend, dtype=np.float32)
 
 

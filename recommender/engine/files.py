@@ -43,7 +43,7 @@ def load_model(path: Path) -> Model:
     towers = Towers(_rebuild(Layout, "layout", arrays), arrays["known_ids"])
     towers.load_state_dict({name: torch.from_numpy(arrays[f"towers.{name}"]) for name in towers.state_dict()})
     trees = arrays["ranker"].tobytes().decode()
-    ranker = Ranker.from_text(trees, arrays.get("prior", np.zeros((2, 2))), arrays["pace"]) if trees else None
+    ranker = Ranker.from_text(trees, arrays["prior"], arrays["pace"]) if trees else None
     return Model(towers, _rebuild(Factors, "factors", arrays), ranker)
 
 

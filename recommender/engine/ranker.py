@@ -72,8 +72,8 @@ class Ranker:
         data = lightgbm.Dataset(table, starred, weight=weights, init_score=offset, feature_name=names)
         settings = vars(config) | {"objective": "binary", "max_bin": 63, "seed": seed, "verbose": -1}
         settings |= {"deterministic": True, "force_col_wise": True, "num_threads": torch.get_num_threads()}
-        del settings["prior"]
-        booster = lightgbm.train(settings, data, settings.pop("trees"))
+        del settings["prior"], settings["trees"]
+        booster = lightgbm.train(settings, data, config.trees)
         scores = line + np.asarray(booster.predict(table, raw_score=True, num_threads=torch.get_num_threads()))
         terms = np.concatenate([_pace_terms(example.features) for example in examples])
         return cls(booster, prior, _regress(terms, starred, scores, stands_for))

@@ -143,7 +143,7 @@ def fork_tree(seeker: Seeker) -> Scored:
 
 
 def _stars_of(affinity: np.ndarray, stars: sp.csr_array, half_life: float | None = None) -> Scored:
-    people = top(affinity, min(NEIGHBOURS, np.count_nonzero(affinity)))
+    people = top(affinity, min(NEIGHBOURS, int(np.count_nonzero(affinity))))
     theirs = stars[people]
     theirs.data = fading(theirs.data, half_life) if half_life else np.ones_like(theirs.data)
     totals = sp.csr_array(affinity[None, people]) @ theirs

@@ -21,6 +21,16 @@ class Split:
     start: float = np.nan
     end: float = np.nan
 
+    @property
+    def active(self) -> np.ndarray:
+        return np.unique(self.hidden.person)
+
+    @property
+    def idle(self) -> np.ndarray:
+        """People with a past who starred nothing in the window. A random hold-out has none."""
+        present = np.flatnonzero(np.diff(self.past.starts))
+        return present[:0] if np.isnan(self.start) else np.setdiff1d(present, self.active)
+
 
 @dataclass(frozen=True)
 class Plan:

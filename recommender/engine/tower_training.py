@@ -7,6 +7,7 @@ popularity, the two terms cancel, and the dot product learns taste alone. Servin
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import torch
@@ -59,7 +60,7 @@ def fit_towers(
     table, slots = (torch.from_numpy(each).to(device) for each in (content, slots_of(towers, corpus.repos.id)))
     steps = int(effort * np.clip(config.epochs * examples.size / config.batch, config.min_steps, config.max_steps)) + 1
     rate = config.learning_rate * (0.4 if start else 1)
-    groups = [
+    groups: list[dict[str, Any]] = [
         {"params": [towers.ids], "lr": rate * 5},
         {"params": [p for p in towers.parameters() if p is not towers.ids]},
     ]

@@ -98,20 +98,17 @@ def advance(earlier: Upstream | None, corpus: Corpus, layout: Layout, config: Co
     """Everything upstream of the ranker, fitted on `corpus` alone and warm-started from an earlier one."""
     content, seed = layout.content(corpus.known_repos()), config.seed + len(corpus.stars)
     effort = config.warm_effort if earlier else 1
-    towers = fit_towers(corpus, layout, content, config.towers, seed, earlier and earlier.towers, effort)
-    factors = Factors.fit(corpus, seed, earlier and earlier.factors)
+    towers = fit_towers(corpus, layout, content, config.towers, seed, earlier.towers if earlier else None, effort)
+    factors = Factors.fit(corpus, seed, earlier.factors if earlier else None)
     return Upstream(towers, factors, build_snapshot(corpus, towers, factors, content))
 
 
 def _examples(
     upstream: Upstream, split: Split, most: int, config: Config, rng: np.random.Generator
 ) -> Iterator[Example]:
-    active = np.unique(split.hidden.person)
-    groups = [(active, most)]
-    if not np.isnan(split.start):  # People who starred nothing keep the probabilities honest; a few stand for all.
-        idle = np.setdiff1d(np.flatnonzero(np.diff(split.past.starts)), active)
-        groups.append((idle, min(most, len(active)) // 8))
-    for people, size in groups:
+    active = split.active
+    # People who starred nothing keep the probabilities honest; a few stand for all.
+    for people, size in ((active, most), (split.idle, min(most, len(active)) // 8)):
         sample = rng.permutation(people)[:size]
         for person in sample:
             stands_for = len(people) / len(sample) * min(most / len(active), 1)
@@ -129,5 +126,5 @@ def _example(seeker: Seeker, split: Split, stands_for: float, rng: np.random.Gen
     # A shelf is renewed daily, so the stars that come soonest matter most.
     waited = np.r_[theirs.day, np.nan][star] - split.start
     urgency = np.nan_to_num(2 * 0.5 ** (waited / URGENCY_DAYS), nan=1)
-    stars = np.count_nonzero(seeker.snapshot.showable[theirs.repo])
+    stars = int(seeker.snapshot.showable[theirs.repo].sum())
     return Example(features.compute(seeker, candidates), star >= 0, urgency, stars, stands_for)

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -38,10 +39,23 @@ def test_the_shelf_beats_trending_and_the_shuffled_controls_do_not_beat_the_real
     assert recall["towers"] > 2 * recall["shuffled_towers"]
 
 
-def test_probabilities_are_calibrated():
-    predicted, observed, _ = np.array(report()["calibration"]).T
+def test_probabilities_are_calibrated_on_held_out_stars():
+    predicted, observed, _ = np.array(evaluation.measure(p.rehearsed(dated=False, text=False))["calibration"]).T
     assert predicted.mean() == pytest.approx(observed.mean(), rel=0.2)
     assert predicted[-1] == pytest.approx(observed[-1], rel=0.3)
+
+
+def test_probabilities_stay_near_a_later_month_of_a_corpus_that_is_still_growing():
+    predicted, observed, _ = np.array(report()["calibration"]).T
+    assert predicted.mean() == pytest.approx(observed.mean(), rel=0.35)
+    assert predicted[-1] == pytest.approx(observed[-1], rel=0.3)
+
+
+def test_people_who_starred_nothing_count_towards_calibration():
+    rehearsal = p.rehearsed()
+    hidden = rehearsal.test.hidden
+    halved = replace(rehearsal, test=replace(rehearsal.test, hidden=hidden[hidden.person % 2 == 0]))
+    assert sum(picks for *_, picks in evaluation.measure(halved)["calibration"]) == 100 * p.PEOPLE
 
 
 def test_a_sources_incremental_recall_is_part_of_its_absolute_recall():
