@@ -9,6 +9,12 @@ from django.db import DatabaseError, connection, connections
 NAMESPACE = 0x5AA5
 
 
+def lock(name: str, shared: bool = False) -> None:
+    """Wait for a lock, and hold it until the current transaction ends."""
+    with connection.cursor() as cursor:
+        cursor.execute(f"SELECT pg_advisory_xact_lock{'_shared' * shared}(hashtextextended(%s, 0))", [name])
+
+
 @contextmanager
 def try_lock(name: str) -> Iterator[bool]:
     """Yield whether the lock was free. It has a connection of its own, untouched by the caller's transactions."""

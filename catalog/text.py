@@ -14,10 +14,11 @@ from pgvector import HalfVector
 
 from catalog import encoder
 from catalog.jobs import Progress
+from catalog.locks import lock
 from catalog.models import Fingerprint, Repo, TextVector
 
 CHUNK = 4096  # Rows per transaction: all that a kill can lose.
-PRUNING_LOCK = 0x7E87  # Shared by those who point rows at vectors, and exclusive while unused ones are deleted.
+PRUNING_LOCK = "text vectors"  # Shared by those who point rows at vectors, and exclusive while unused ones are deleted.
 
 
 @dataclass(frozen=True)
@@ -66,8 +67,8 @@ def embed_missing(
             if progress:
                 progress("Computing text vectors", done, max(total, done))
             vectors = _encode_new(set(texts.values()), download)
-            with transaction.atomic(), connection.cursor() as cursor:
-                cursor.execute("SELECT pg_advisory_xact_lock_shared(%s)", [PRUNING_LOCK])
+            with transaction.atomic():
+                lock(PRUNING_LOCK, shared=True)
                 _store(vectors)
                 done += _link(described, list(texts))
     return done
@@ -76,8 +77,8 @@ def embed_missing(
 def prune_unused() -> int:
     """Delete the vectors of texts that have since changed, or whose repos are gone."""
     unused = TextVector.objects.filter(*(~Exists(each.model.objects.filter(text=OuterRef("pk"))) for each in DESCRIBED))
-    with transaction.atomic(), connection.cursor() as cursor:
-        cursor.execute("SELECT pg_advisory_xact_lock(%s)", [PRUNING_LOCK])
+    with transaction.atomic():
+        lock(PRUNING_LOCK)
         return unused.only("pk").delete()[0]
 
 

@@ -6,11 +6,12 @@ from functools import partial
 from math import isnan
 from typing import TYPE_CHECKING
 
-from django.db import connection, transaction
+from django.db import transaction
 
 from catalog import starter
 from catalog.errors import Refusal
 from catalog.jobs import Progress
+from catalog.locks import lock
 from recommender import storage
 from recommender.models import ModelVersion, Snapshot
 from recommender.picks import NoModel
@@ -19,7 +20,6 @@ from recommender.signals import refreshed
 if TYPE_CHECKING:
     from recommender.engine.corpus import Corpus
 
-SWITCH_LOCK = 0x5317
 KEPT = 2  # The one before the newest stays for the requests that are still using it.
 
 
@@ -32,8 +32,8 @@ def serve(version: ModelVersion, note: str = "", progress: Progress = quietly, c
     if version.sample and not starter.loaded():
         raise Refusal(f"{version} was trained on the starter set, which real data has replaced.")
     renew(version, progress, corpus)
-    with transaction.atomic(), connection.cursor() as cursor:
-        cursor.execute("SELECT pg_advisory_xact_lock(%s)", [SWITCH_LOCK])
+    with transaction.atomic():
+        lock("served version")
         if (last := ModelVersion.objects.served()) and last != version:
             _mark(last, ModelVersion.Status.RETIRED, f"Replaced by version {version.pk}.")
         _mark(version, ModelVersion.Status.SERVED, note)

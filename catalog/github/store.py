@@ -4,14 +4,14 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
 
-from django.db import IntegrityError, connection, models, transaction
+from django.db import IntegrityError, models, transaction
 from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
 from catalog.github.records import RepoDetails
+from catalog.locks import lock
 from catalog.models import Errand, Fingerprint, Readme, Repo, RepoCount, Star, Starrer
 
-WRITERS_LOCK = 0x5AA5_0001
 KEEP_UNSTARRED = timedelta(days=180)
 PRUNED_AT_ONCE = 10_000
 FROM_GITHUB = [field.name for field in Repo._meta.fields if field.name not in ("id", "owner", "blocked", "contest_id")]
@@ -19,8 +19,7 @@ FROM_GITHUB = [field.name for field in Repo._meta.fields if field.name not in ("
 
 def one_writer() -> None:
     """Wait for other writers, and hold them off until this transaction ends. Overlapping batches would deadlock."""
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_advisory_xact_lock(%s)", [WRITERS_LOCK])
+    lock("catalogue")
 
 
 @transaction.atomic
@@ -35,6 +34,7 @@ def store_repos(found: Iterable[RepoDetails], *, public: bool = True) -> dict[in
     known = _recognise(repos)
     rows = [_row(each, known.get(each.id), parents, public) for each in repos]
     Repo.objects.bulk_create(rows, update_conflicts=True, unique_fields=["id"], update_fields=FROM_GITHUB)
+    Fingerprint.objects.filter(repo__in=[row.pk for row in rows if row.text_id is None]).update(text=None)
     keys = {each.id: row.pk for each, row in zip(repos, rows, strict=True)}
     now = timezone.now()
     month = now.date().replace(day=1)

@@ -9,11 +9,11 @@ from django.utils import timezone
 from django.utils.text import Truncator
 
 from catalog.errors import Refusal
+from catalog.locks import lock
 from librarian.chat.dialogue import MAX_SECONDS, Dialogue
 from librarian.chat.tools import CARDS
 from librarian.claude import client
 from librarian.claude.budget import Person, Unavailable
-from librarian.locks import lock
 from librarian.models import Conversation, Turn
 from librarian.search.forms import BadQuery, query_from
 from librarian.search.parser import parse

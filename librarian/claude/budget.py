@@ -9,8 +9,8 @@ from django.db.models import Q, Sum
 from django.utils import timezone
 
 from catalog.errors import Refusal
+from catalog.locks import lock
 from librarian.claude.prices import Tokens
-from librarian.locks import lock
 from librarian.models import Role, Spend
 
 Person = User | AnonymousUser

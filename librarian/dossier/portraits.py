@@ -11,13 +11,13 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from accounts.models import Account
+from catalog.locks import lock
 from librarian.claude import client
 from librarian.claude.budget import Unavailable
 from librarian.dossier.facts import Facts
 from librarian.dossier.stars import counted
 from librarian.dossier.words import plain_portrait
 from librarian.dossier.writing import write
-from librarian.locks import lock
 from librarian.models import Portrait
 from recommender.picks import Visitor
 

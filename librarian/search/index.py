@@ -8,8 +8,8 @@ from django.db.models import Max
 
 from catalog import encoder, jobs
 from catalog.filters import SCRIPTS
+from catalog.locks import lock
 from catalog.models import Repo
-from librarian.locks import lock
 from librarian.models import Entry, Meaning
 
 SMALL = 5_000  # A catalogue of fewer repos is indexed during a request, and its vectors are scanned exactly.

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from catalog.github.records import Person, RepoDetails
 from catalog.github.starrers import store_person
 from catalog.github.store import KEEP_UNSTARRED, prune_repos, store_repos, store_stars
-from catalog.models import Repo, RepoCount, Star, Starrer, TextVector
+from catalog.models import Fingerprint, Repo, RepoCount, Star, Starrer, TextVector
 
 pytestmark = pytest.mark.django_db
 
@@ -111,3 +111,14 @@ def test_a_person_is_their_id():
     assert successor not in (declared, imported)
     assert not successor.enrolled
     assert store_person(Person(1, "renamed")) == declared
+
+
+def test_a_new_description_outdates_the_fingerprints_text_vector_too():
+    repo = stored(1, "a/b", description="Old")
+    text = TextVector.objects.create(encoder="any", digest="0" * 32, vector=[0] * 384)
+    Repo.objects.update(text=text)
+    Fingerprint.objects.create(repo=repo, readme_at=timezone.now(), text=text)
+    stored(1, "a/b", description="Old")
+    assert Fingerprint.objects.get().text == text
+    stored(1, "a/b", description="New")
+    assert Fingerprint.objects.get().text is None
