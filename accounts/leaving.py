@@ -7,7 +7,7 @@ from django.db import transaction
 
 from accounts import tokens
 from accounts.models import Account
-from accounts.people import account_of
+from accounts.people import account_of, let_go
 from catalog.github.client import Client
 from catalog.github.credentials import oauth_app
 from catalog.github.errors import GitHubError
@@ -25,6 +25,7 @@ def delete_account(user: User, *, keep_out: bool) -> None:
         _revoke(account)
     with transaction.atomic():
         one_writer()  # Their sync may be running.
+        let_go(user)
         user.delete()
         if starrer and keep_out:
             remove(starrer.login)

@@ -22,6 +22,7 @@ def starrer_of(user: AbstractBaseUser | AnonymousUser) -> Starrer | None:
 @transaction.atomic
 def tie(user: User, starrer: Starrer, proof: Account.Proof) -> Account:
     """From now on these stars are this user's, and their own sync keeps them fresh."""
+    let_go(user)
     if starrer.github_id:
         if not StarList.objects.filter(starrer=starrer, read_at__isnull=False).exists():
             starrer.private = True  # Until a sync has seen that they are public.
@@ -30,3 +31,10 @@ def tie(user: User, starrer: Starrer, proof: Account.Proof) -> Account:
         keep(starrer, StarList.Keeper.ACCOUNT)
     fresh = {"starrer": starrer, "proof": proof, "sealed_tokens": "", "stage": Account.Stage.IDLE, "problem": ""}
     return Account.objects.update_or_create(user=user, defaults=fresh | {"due_at": None})[0]
+
+
+def let_go(user: User) -> None:
+    """A login that was only typed may be somebody else's, so its stars go back to the crawl and are not deleted."""
+    typed = Account.objects.filter(user=user, proof=Account.Proof.NONE).values("starrer")
+    still_held = Account.objects.exclude(user=user).exclude(starrer=None).values("starrer")
+    StarList.objects.filter(starrer__in=typed).exclude(starrer__in=still_held).update(keeper=StarList.Keeper.CRAWL)

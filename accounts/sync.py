@@ -103,13 +103,22 @@ def _advance(account: Account, star_list: StarList, login_is_fresh: bool) -> Non
         if starting and own:
             if not login_is_fresh:
                 starrer.login = store_person(own.me()).login
-            set_private(starrer, not _is_public(starrer))
+            public = _is_public(starrer)
+            if public and starrer.private and account.synced_at:
+                star_list.full_at, star_list.next_page = None, ""  # What they unstarred in private must go first.
+            else:
+                set_private(starrer, not public)
+        elif starting and starrer.private and account.synced_at:
+            star_list.full_at, star_list.next_page = None, ""
         if starting or star_list.next_page:
             embed(read_page(star_list, client, as_owner=bool(own)))
             _note(account, stage=Stage.READING, due_at=timezone.now() + RETRY, problem="")
             if starting:
                 async_task(scout, starrer.pk)
             return
+        read_whole = account.synced_at and star_list.full_at and star_list.full_at > account.synced_at
+        if own and starrer.private and read_whole:
+            set_private(starrer, not _is_public(starrer))
         embed(list(store_repos(client.own_repos(starrer.login), public=not starrer.private).values()))
     except BadCredentials:
         if not (own and account.sealed_tokens):

@@ -14,4 +14,5 @@ def tidy() -> None:
     guests = Conversation.objects.filter(user=None)
     guests.filter(updated_at__lt=now - GUEST_MEMORY).delete()
     guests.filter(pk__in=guests.values("pk")[MAX_GUEST_CONVERSATIONS:]).delete()
+    Spend.objects.filter(day__lt=timezone.localdate()).exclude(payer="").update(payer="")
     Spend.objects.filter(day__lt=now - SPEND_MEMORY, batch=None).delete()

@@ -32,13 +32,15 @@ def shelf_from(served: "Served", visitor: Visitor, options: Options, why: bool) 
 
     reasons = explain(seeker, served.ranker, ranking, page, wanted) if why else [[] for _ in page]
     named = {ids[place] for place in page} | {pk for told in reasons for because in told for pk in because.repo_ids}
-    repos, probabilities = Repo.objects.select_related("fingerprint").in_bulk(named), ranking.probabilities
+    repos, probabilities = Repo.objects.nameable().select_related("fingerprint").in_bulk(named), ranking.probabilities
     picks = [
         Pick(
             repos[ids[place]],
             probabilities[place],
             tuple(
-                Reason(each.kind, each.lead, tuple(repos[pk] for pk in each.repo_ids if pk in repos)) for each in told
+                Reason(each.kind, each.lead, tuple(repos[pk] for pk in each.repo_ids if pk in repos))
+                for each in told
+                if not each.repo_ids or repos.keys() & each.repo_ids
             ),
         )
         for place, told in zip(page, reasons, strict=True)

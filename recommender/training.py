@@ -2,6 +2,7 @@
 
 from dataclasses import asdict, replace
 from functools import partial
+from math import isfinite
 from typing import Any
 
 from django.db.models import Count
@@ -68,16 +69,18 @@ def evaluate(version: ModelVersion, percentile: bool, progress: Progress) -> dic
 
 def refresh(progress: Progress) -> None:
     """Makes new stars and repos count, without training. An empty site gets the starter set."""
-    version = ModelVersion.objects.served()
-    if not version:
-        version = train_sample(progress)
+    if not ModelVersion.objects.served():
+        train_sample(progress)
     text_available = _embed(progress)
-    if version.sample and text_available and not version.config["encoder"]:
-        version = train_sample(progress)
+    version = ModelVersion.objects.served()  # Only now, since a training run may have switched it meanwhile.
+    assert version
     if training_is_due(text_available):
         jobs.start("train")
-    snapshots.renew(version, progress)
-    snapshots.settle(progress)
+    if version.sample and text_available and not version.config["encoder"]:
+        train_sample(progress)
+    else:
+        snapshots.renew(version, progress)
+        snapshots.settle(progress)
 
 
 def train_sample(progress: Progress) -> ModelVersion:
@@ -103,6 +106,7 @@ def _fit(corpus: Corpus, config: Config, progress: Progress, sample: bool) -> Mo
     model = finish(corpus, rehearsal, config)
     facts = {
         "stars": loading.corpus_people(sample).aggregate(stars=Count("stars__repo"))["stars"],
+        "windowed": isfinite(rehearsal.test.start),
         "encoder": encoder.NAME if model.towers.layout.text_width else "",
     }
     version = ModelVersion(sample=sample, config=asdict(config) | facts, metrics=metrics)

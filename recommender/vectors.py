@@ -39,6 +39,7 @@ def nearest(table: str, snapshot: Snapshot, query: np.ndarray, limit: int, allow
     if np.count_nonzero(excluded) > MAX_EXCLUDED:
         return nearest_in_memory(snapshot, query, limit, allowed)
     probes = int(PROBED * isqrt(np.count_nonzero(snapshot.showable))) + 1
+    places = f"{{{','.join(map(str, np.flatnonzero(excluded).tolist()))}}}"  # The driver is slow with a long list.
     with transaction.atomic(savepoint=False), connection.cursor() as cursor:
         cursor.execute(
             f"""SET LOCAL ivfflat.probes = {probes}; SET LOCAL ivfflat.iterative_scan = relaxed_order;
@@ -46,6 +47,6 @@ def nearest(table: str, snapshot: Snapshot, query: np.ndarray, limit: int, allow
         )
         cursor.execute(
             f"SELECT place FROM {table} WHERE place <> ALL(%s::int[]) ORDER BY vector <#> %s::vector LIMIT %s",
-            [np.flatnonzero(excluded).tolist(), Vector(query).to_text(), limit],
+            [places, Vector(query).to_text(), limit],
         )
         return np.array([place for (place,) in cursor], np.int32)

@@ -12,7 +12,7 @@ def visitor_of(user: User | AnonymousUser) -> Visitor:
     """Their stars with their private feedback. Never use it for a page that others can see."""
     if not user.is_authenticated:
         return Visitor()
-    remarks = list(user.feedback.order_by("pk").values_list("repo", "kind"))
+    remarks = list(user.feedback.order_by("created_at", "pk").values_list("repo", "kind"))
     # Of remarks that contradict each other the latest holds, and the dict keeps them in order of that.
     verdicts: dict[int, str] = {}
     for repo, kind in remarks:

@@ -24,11 +24,13 @@ class TextVector(models.Model):
 
 
 class RepoQuerySet(models.QuerySet["Repo"]):
+    def nameable(self) -> "RepoQuerySet":
+        """The repos that a page may name to somebody who starred them."""
+        return self.filter(gone=False, blocked=False).exclude(owner__in=BlockedOwner.objects.values("name"))
+
     def showable(self) -> "RepoQuerySet":
         """The repos that may be recommended or found."""
-        return self.filter(listed=True, gone=False, blocked=False).exclude(
-            owner__in=BlockedOwner.objects.values("name")
-        )
+        return self.nameable().filter(listed=True)
 
     def named(self, *full_names: str) -> "RepoQuerySet":
         return self.alias(key=Lower("full_name")).filter(key__in=[name.lower() for name in full_names])

@@ -22,6 +22,7 @@ _WORD = re.compile(r"[a-z0-9]+(?:[._'-][a-z0-9]+)*", re.IGNORECASE)
 _MARKED = re.compile(r"`+([^`]+)`+|\*\*([^*]+)\*\*")
 _COINED = re.compile(r"[a-z][A-Z]|_|[A-Za-z]{2}\.[A-Za-z]{2}")  # SuperGrep, super_grep, grep.js
 _ACRONYM = re.compile(r"[A-Z]{2,4}s?")
+_SLASHES = str.maketrans("∕⁄⧸╱", "////")
 _IDIOMS = {"and/or", "ci/cd", "i/o", "tcp/ip", "ui/ux", "http/2", "http/3"}
 _HOUSEHOLD = {"github", "readme", "readmes", "repo", "repos", "claude", "unstarred", "macos", "ios"}
 KNOWN = 0.3  # The prior of a repo that Claude might remember. Nearly every word is the name of some obscure one.
@@ -46,7 +47,7 @@ class Guard:
 
     def feed(self, text: str) -> str:
         """The sentences that this piece of the stream completes."""
-        self.pending += "".join(each for each in unicodedata.normalize("NFKC", text) if _visible(each))
+        self.pending += "".join(filter(_visible, unicodedata.normalize("NFKC", text).translate(_SLASHES)))
         passed = ""
         while end := _END.search(self.pending):
             passed += self._checked(self.pending[: end.end()])
@@ -62,10 +63,11 @@ class Guard:
         self.words |= _words(full_name)
 
     def _checked(self, sentence: str) -> str:
-        if self.names_a_stranger(sentence):
+        plain = _MARKED.sub(r"\1\2", sentence)  # Taking markup out can put a name together, so both are checked.
+        if any(map(self.names_a_stranger, {sentence, plain})):
             self.withheld += 1
             return ""
-        return _MARKED.sub(r"\1\2", sentence)
+        return plain
 
     def names_a_stranger(self, sentence: str) -> bool:
         rest = _SLUG.sub(lambda slug: " " if self._known(slug[0]) else slug[0], sentence)

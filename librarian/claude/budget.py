@@ -8,6 +8,7 @@ from django.db import transaction
 from django.db.models import Q, Sum
 from django.utils import timezone
 
+from accounts.lookup import pseudonym
 from catalog.errors import Refusal
 from catalog.locks import lock
 from librarian.claude.prices import Tokens
@@ -33,7 +34,7 @@ def remaining(role: Role, user: Person | None = None) -> tuple[Decimal, str]:
         own, cap, message = fingerprints, daily * FINGERPRINT_SHARE, "Today's budget for fingerprints is spent."
     else:
         # Anonymous visitors can't be told apart, so together they count as one person.
-        own, cap = ~fingerprints & Q(user=user and user.pk), Decimal(str(settings.CLAUDE_PERSON_BUDGET))
+        own, cap = ~fingerprints & Q(payer=_payer(user)), Decimal(str(settings.CLAUDE_PERSON_BUDGET))
         message = "Your share of today's Claude budget is spent. It renews at midnight UTC."
     spent = Spend.objects.filter(day=timezone.localdate()).aggregate(
         all=Sum("cost", default=0), own=Sum("cost", filter=own, default=0)
@@ -48,7 +49,9 @@ def reserve(role: Role, user: Person | None, model: str, most: Decimal) -> Spend
     left, message = remaining(role, user)
     if most > left:
         raise OverBudget(message)
-    return Spend.objects.create(role=role, user_id=user.pk if user else None, model=model, cost=most)
+    return Spend.objects.create(
+        role=role, user_id=user.pk if user else None, payer=_payer(user), model=model, cost=most
+    )
 
 
 def settle(spend: Spend, tokens: Tokens, *, batch: bool = False) -> None:
@@ -60,3 +63,8 @@ def settle(spend: Spend, tokens: Tokens, *, batch: bool = False) -> None:
         cache_read_tokens=tokens.cache_read,
         cache_write_tokens=tokens.cache_write,
     )
+
+
+def _payer(user: Person | None) -> str:
+    """From the GitHub id in their username, so that deleting an account and signing in again refills nothing."""
+    return pseudonym(user.username) if user and user.is_authenticated else ""

@@ -17,6 +17,7 @@ class Spend(models.Model):
     model = models.CharField(max_length=200)
     # The row outlives its account without a name, or deleting the account would refill the day's budget.
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="spend")
+    payer = models.CharField(max_length=64, blank=True, help_text="For the day: a hash that a new account shares.")
     settled = models.BooleanField(default=False)
     cost = models.DecimalField(max_digits=14, decimal_places=8, help_text="In US dollars.")
     input_tokens = models.BigIntegerField(default=0)

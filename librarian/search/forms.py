@@ -23,7 +23,7 @@ class NamesField(forms.CharField):
     def clean(self, value: Any) -> tuple[str, ...]:
         text = GITHUB.sub("", super().clean(value))
         names = tuple(dict.fromkeys(name.rstrip("/") for name in text.replace(",", " ").split()))
-        if len(names) > MAX_ANCHORS or not all(re.fullmatch(NAME, name) for name in names):
+        if len(names) > MAX_ANCHORS or not all(re.fullmatch(rf"{NAME}|[^/]+/[^/]+", name) for name in names):
             raise forms.ValidationError(f"Name up to {MAX_ANCHORS} repos, such as fzf or junegunn/fzf.")
         return names
 

@@ -77,7 +77,7 @@ class _Search:
         unlike = [repo for name in query.unlike if (repo := found[name])]
         like = [repo for name in query.like if (repo := found[name]) and repo not in unlike]
         # Something like Photoshop is still a fair request.
-        text = " ".join([query.text, *(name for name in query.like if not found[name])]).strip()
+        text = " ".join([query.text, *(name for name in query.like if not found[name])]).strip()[:MAX_TEXT]
         return replace(query, text=text, like=tuple(map(str, like)), unlike=tuple(map(str, unlike))), like, unlike
 
     def shelf(self, query: Query, limit: int) -> list[Repo] | None:

@@ -153,7 +153,8 @@ def latest_active_day(stars: Stars) -> float:
     days = stars.day[stars.exact].astype(np.int64)
     people_by_day = np.bincount(np.unique(days << 32 | stars.person[stars.exact]) >> 32, minlength=1)
     usual = np.median(np.sort(people_by_day)[-30:])
-    active = np.flatnonzero(people_by_day >= np.clip(usual / 5, 3, 25))
+    tiny = usual < 5 and len(days) > len(stars) / 2  # So few people seldom star on the same day.
+    active = np.flatnonzero(people_by_day >= np.clip(usual / 5, 1 if tiny else 3, 25))
     return float(days[days <= active[-1] + 1].max()) if len(active) else np.nan
 
 

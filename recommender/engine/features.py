@@ -138,7 +138,7 @@ def _habits(seeker: Seeker, rows: np.ndarray) -> Iterator[Feature]:
         # How hot their stars were when they gave them.
         shared = seeker.co_starrers
         star = np.repeat(np.arange(len(known)), np.diff(shared.indptr))
-        lead = shared.data - seeker.ages[known][star]
+        lead = seeker.leads
         heat = np.bincount(star, fading(np.where(lead > 0, lead, np.nan), 14), len(known))
         yield "follows_fashion", "", weights @ np.log1p(heat)
         yield "fashion_gap", "", np.log1p(snapshot.trending(14)[rows]) - weights @ np.log1p(heat)

@@ -71,8 +71,9 @@ def likeness(seeker: Seeker, repos: Profiles, rows: np.ndarray) -> np.ndarray:
     """[repos, rows]: the mean of the cosines in the trained space and, where there is text, of the text."""
     snapshot = seeker.snapshot
     in_space = seeker.upstream.towers.place(repos.content, repos.slot) @ snapshot.vectors[rows].T
-    in_text = repos.content[:, : snapshot.text_width] @ snapshot.text(rows).T
-    return (in_space + in_text) / 2 if snapshot.text_width else in_space
+    if not snapshot.text_width:  # Repos with neither text nor an id all fall on one spot, which says nothing.
+        return in_space * np.outer(repos.slot > 0, snapshot.repos.slot[rows] > 0)
+    return (in_space + repos.content[:, : snapshot.text_width] @ snapshot.text(rows).T) / 2
 
 
 def _pull(seeker: Seeker, repos: Profiles | None, rows: np.ndarray) -> np.ndarray:

@@ -46,10 +46,8 @@ def explain(
     explained = []
     for pick in range(len(chosen)):
         raised = sorted((kind for kind in gains if gains[kind][pick] > SLIGHT), key=lambda kind: -gains[kind][pick])
-        found = (Because(kind, *told) for kind in raised if (told := evidence.tell(kind, pick)))
-        explained.append(
-            list(found)[:MOST] or [Because("blend", "Many small signs of your taste, none of them strong")]
-        )
+        found = {told: Because(kind, *told) for kind in raised if (told := evidence.tell(kind, pick))}.values()
+        explained.append(list(found)[:MOST] or [Because("blend", "Many small signs, none of them strong")])
     return explained
 
 
@@ -69,7 +67,11 @@ class _Evidence:
         """None where the facts wouldn't bear the sentence out."""
         snapshot, row, stars = self.seeker.snapshot, self.rows[pick], self.stars
         facts = dict(zip(FACTS, snapshot.facts[row], strict=True))
-        this_month = int((snapshot.starrers.data[slice(*snapshot.starrers.indptr[row : row + 2])] <= 31).sum())
+        starrers = slice(*snapshot.starrers.indptr[row : row + 2])
+        people, ages = snapshot.starrers.indices[starrers], snapshot.starrers.data[starrers]
+        this_month, last_month = np.histogram(ages[np.isfinite(ages)], [0, 31, 62])[0]
+        rising = this_month > max(last_month, 1)
+        alike = self.seeker.affinity["plain"][people] > 0  # They share a star with the visitor.
         match kind:
             case "taste" | "liked":
                 ids = _closest(*self.like[kind], pick)
@@ -83,12 +85,12 @@ class _Evidence:
                 return _naming(
                     "Starred by the same people as", stars.id[self.known[best[self.together[pick, best] > 0]]]
                 )
-            case "people" if this_month > 1:
+            case "people" if rising and alike[ages < 31].sum() > 1:
                 return "Rising this month among people with your taste", ()
-            case "people" | "together" if facts["count"]:
-                return f"Starred by {'people' if facts['count'] > 1 else 'somebody'} with your taste", ()
+            case "people" | "together" if alike.any():
+                return f"Starred by {'people' if alike.sum() > 1 else 'somebody'} with your taste", ()
             case "rising" if this_month:
-                return "Rising this month" if this_month > 1 else "Newly starred this month", ()
+                return "Rising this month" if rising else "Starred this month", ()
             case "popular" if facts["count"] >= 5 or facts["github_stars"] >= 1000:
                 return "Widely starred", ()
             case "owner":

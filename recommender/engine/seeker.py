@@ -113,6 +113,12 @@ class Seeker:
         return self.snapshot.starrers[self.rows[self.known]]
 
     @cached_property
+    def leads(self) -> np.ndarray:
+        """For each entry of `co_starrers`, by how many days it came before their own star."""
+        mine = self.ages[self.known] - np.float32(self.today - self.snapshot.now)
+        return self.co_starrers.data - np.repeat(mine, np.diff(self.co_starrers.indptr))
+
+    @cached_property
     def affinity(self) -> dict[str, np.ndarray]:
         """[people] each: how much everybody else is like them, in several senses."""
         snapshot, shared = self.snapshot, self.co_starrers
@@ -130,11 +136,10 @@ class Seeker:
         }
         if snapshot.dated:
             mine = self.recency[self.known] / np.sqrt(count)
-            lead = shared.data - np.repeat(self.ages[self.known], sizes)
             pace = np.sqrt(snapshot.activity + 5)
             kinds["recent"] = (overlap(mine, fading(shared.data, 120)) / pace) ** 2
             # People see what those they follow have starred, and star it a little later.
-            followed = fading(np.where(lead >= 0, lead, np.nan), 10)
+            followed = fading(np.where(self.leads >= 0, self.leads, np.nan), 10)
             kinds["leaders"] = (overlap(fading(self.ages[self.known], 240) / np.sqrt(count), followed) / pace) ** 2
         if snapshot.dated and snapshot.text_width:
             kinds["text"] = np.exp(8 * (snapshot.taste @ unit(self.recency @ self.text) - 1))

@@ -111,9 +111,8 @@ def same_owner(seeker: Seeker) -> Scored:
     weights = tally(seeker.history.stars.owner, owners, seeker.recency + 0.02)
     best = top(weights, 300)
     rows, which = snapshot.by_owner.members(owners[best], MEMBERS)
-    return rows, np.log(weights[best] / np.bincount(which, minlength=len(best)).clip(1) ** 0.5)[which] + snapshot.heat[
-        rows
-    ] / 2
+    starred = np.bincount(which, snapshot.count[rows] > 0, len(best)).clip(1)  # The others may lie in the future.
+    return rows, np.log(weights[best] / np.sqrt(starred))[which] + snapshot.heat[rows] / 2
 
 
 def same_name(seeker: Seeker) -> Scored:

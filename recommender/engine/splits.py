@@ -64,6 +64,8 @@ def _window_starts(corpus: Corpus, people: int) -> list[float]:
     if np.isnan(corpus.now) or len(dated) < len(corpus.stars) / 10:
         return []
     active = len(np.unique(dated.person[dated.day >= corpus.now - HORIZON]))
+    if not active:
+        return []
     starts = corpus.now - HORIZON - STRIDE * np.arange(np.clip(people // active, MIN_WINDOWS, MAX_WINDOWS))[::-1]
     starts = starts[starts > np.nanpercentile(corpus.stars.day, 20)]
     to_learn_from = np.count_nonzero((dated.day >= starts.min(initial=np.inf)) & (dated.day < corpus.now - HORIZON))

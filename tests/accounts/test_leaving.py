@@ -91,3 +91,13 @@ def test_stars_follow_a_user_who_was_deleted_in_the_admin(reader):
 def test_changes_need_a_post_and_a_sign_in(db, client, path):
     assert client.get(path).status_code == 405
     assert client.post(path).url.startswith("/sign-in")
+
+
+def test_a_github_login_that_the_operator_typed_and_left_keeps_its_stars(github, admin_client):
+    for login in ("first", "second"):
+        github.person(login, 3)
+        admin_client.post("/account/login", {"login": login})
+        run_tasks()
+    admin_client.post("/account/delete", {"sure": "on"})
+    tidy()
+    assert Star.objects.count() == 6

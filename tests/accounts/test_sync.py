@@ -177,3 +177,11 @@ def test_their_token_serves_their_own_sync_alone(github, synced):
     assert github.asked("search") and github.asked("friend/starred")
     paths = {call.path for call in github.calls if call.caller is reader}
     assert paths == {"/user", "/users/reader/starred", "/users/reader/repos"}
+
+
+def test_what_was_unstarred_in_private_is_gone_before_a_profile_is_published(synced):
+    reader = synced(150, private=True)
+    reader.unstar(min(reader.stars, key=reader.stars.get))
+    reader.private = False
+    sync_again()
+    assert Star.objects.filter(starrer__private=False).count() == 149

@@ -130,3 +130,11 @@ def test_the_stand_in_enforces_the_documented_rules(claude, user, extra):
     with pytest.raises(client.Failed, match="400"):
         client.ask(Role.LIBRARIAN, user, HELLO | extra)
     assert claude.violations.pop()
+
+
+def test_deleting_an_account_and_signing_in_again_refills_nothing():
+    reserve(user := User.objects.create_user("github:1"), "0.25")
+    user.delete()
+    with pytest.raises(OverBudget):
+        reserve(User.objects.create_user("github:1"), "0.25")
+    assert reserve(AnonymousUser(), "0.25")

@@ -132,3 +132,8 @@ def test_any_sentence_gives_a_query_that_reads_back_or_a_refusal(pieces):
     with suppress(BadQuery):
         query = parse(" ".join(pieces), query_from(BEFORE), SHOWN)
     assert query_from(query.params()) == query
+
+
+@pytest.mark.parametrize("name", ["owner/foo-", "owner/foo.", "owner/foo~12"])
+def test_a_stored_query_about_any_repo_can_be_read_again(name):
+    assert query_from(Query(like=(name,)).params()).like == (name,)

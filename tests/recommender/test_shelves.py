@@ -121,3 +121,13 @@ def test_a_contest_entry_has_ten_ids_for_each_listed_person_however_the_list_was
     listed.write_text("simulated-2\nnobody\n")
     with pytest.raises(Refusal, match="line 2: nobody called nobody"):
         recommend("--users-from", listed)
+
+
+def test_reasons_never_name_a_blocked_repo(trained, imported):
+    def named():
+        picks = shelves.shelf(Visitor(imported[0])).picks
+        return {repo.pk for pick in picks for reason in pick.reasons for repo in reason.repos}
+
+    blocked = named()
+    Repo.objects.filter(pk__in=blocked).update(blocked=True)
+    assert blocked and not blocked & named()

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from recommender.engine import features, splits, training
+from recommender.engine.building import build_snapshot
 from recommender.engine.candidates import gather
 from recommender.engine.corpus import Counts, Fingerprints
 from recommender.engine.factors import Factors
@@ -90,3 +91,36 @@ def test_the_percentile_split_reports_on_the_last_fifth_and_learns_only_before_i
     assert len(last.hidden) / len(corpus.stars) == pytest.approx(0.2, abs=0.02)
     assert max(split.end for split in earlier) <= last.start
     assert splits.percentile_plan(p.planted(dated=False), 300) is None
+
+
+def test_repos_that_only_the_future_knows_change_no_feature():
+    rehearsal = p.rehearsed()
+    past, model = rehearsal.test.past, rehearsal.upstream
+    unborn = replace(past.repos[:400], id=-past.repos.id[:400] - 2, showable=np.zeros(400, bool))
+    snapshot = build_snapshot(replace(past, repos=past.repos + unborn), model.towers, model.factors)
+    seeker = p.seeker_of(rehearsal, 1)
+    seekers = seeker, replace(seeker, upstream=replace(model, snapshot=snapshot))
+    before, after = (features.compute(each, gather(each)) for each in seekers)
+    scores = [name for name in before.names if not name.endswith("_rank")]  # Equal scores may swap ranks.
+    np.testing.assert_allclose(before.table(scores), after.table(scores), atol=1e-4)
+
+
+def test_a_handful_of_people_who_seldom_star_on_the_same_day_lose_no_stars():
+    corpus = p.planted()
+    few = corpus.stars[corpus.stars.person < 3]
+    assert len(p.with_stars(corpus, few).stars) == len(few)
+
+
+def test_stars_that_all_share_one_day_have_no_percentile_split():
+    corpus = p.planted()
+    assert (
+        splits.percentile_plan(p.with_stars(corpus, replace(corpus.stars, day=corpus.stars.day * 0 + END)), 9) is None
+    )
+
+
+def test_a_star_long_after_the_corpus_ends_does_not_change_who_starred_first():
+    seeker = p.seeker_of(p.rehearsed(), 1)
+    history = seeker.history
+    later = replace(history, days=np.r_[history.days[:-1], END + 60].astype(np.float32))
+    earlier = seeker.co_starrers.indptr[-2]
+    np.testing.assert_allclose(replace(seeker, history=later).leads[:earlier], seeker.leads[:earlier])

@@ -109,3 +109,11 @@ def test_nobody_reaches_another_persons_data(client, reader, outsider):
     outsider.client.post("/feed", {"revoke": ""})
     assert visitor_of(reader) == before
     assert client.get(f"/feed/{reader.feed.token}.atom").status_code == 200
+
+
+@pytest.mark.django_db
+def test_a_repeated_remark_holds_again():
+    user, repo = make_reader("test-reader"), Repo.objects.create(full_name="a/b")
+    for kind in ("dismissed", "saved", "dismissed"):
+        feedback.give(user, repo, kind)
+    assert (visitor_of(user).liked, visitor_of(user).disliked) == ((), {repo.pk})
