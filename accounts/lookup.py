@@ -4,15 +4,15 @@ import re
 import time
 from contextlib import suppress
 from datetime import timedelta
-from ipaddress import ip_network
 
 from django.conf import settings
 from django.core.cache import cache
 from django.utils import timezone
-from django.utils.crypto import salted_hmac
 from django_q.tasks import async_task
 
+from accounts import limits
 from accounts.scouting import embed, scout
+from accounts.sync import TURN_SECONDS
 from catalog.errors import Refusal
 from catalog.github.client import public_client, site_client
 from catalog.github.credentials import ANONYMOUS, site_credential
@@ -27,6 +27,7 @@ FRESH = timedelta(hours=1)
 PAGES_AT_ONCE, SECONDS_AT_ONCE = 3, 1.0  # While the visitor waits.
 PATIENCE_SECONDS = 4
 PER_HOUR = 30  # Look-ups that reach GitHub, from one address.
+RESUMED_AT_ONCE = 20
 MAX_LENGTH = 300
 
 
@@ -97,20 +98,24 @@ def parse_login(text: str) -> str:
     return login
 
 
-def pseudonym(caller: str) -> str:
-    """What a rate limit stores in place of an address or other name."""
-    with suppress(ValueError):  # One IPv6 subscriber has a whole /64.
-        caller = str(ip_network(f"{caller}/64", strict=False))
-    return salted_hmac("lookups", caller).hexdigest()
-
-
-def read_rest(starrer_id: int) -> None:
+def read_rest(starrer_id: int, seconds: float = TURN_SECONDS) -> None:
     """A task. Without a token the whole site has 60 requests an hour, so most are kept for first pages."""
     reserve = 0.7 if site_credential() == ANONYMOUS else 0.1
+    deadline = time.monotonic() + seconds
     with suppress(GitHubError):
         while _read(starrer_id, reserve, resuming=True):
-            pass
-    scout(starrer_id)
+            if time.monotonic() > deadline:
+                async_task(read_rest, starrer_id)
+                return
+
+
+def resume() -> int:
+    """Have the workers go on with the lists that a limit, an outage or a crash left unfinished."""
+    unfinished = StarList.objects.filter(keeper=StarList.Keeper.LOOKUP).exclude(next_page="")
+    keys = list(unfinished.order_by("-read_at").values_list("pk", flat=True)[:RESUMED_AT_ONCE])
+    for key in keys:
+        async_task(read_rest, key)
+    return len(keys)
 
 
 def _is_stale(starrer: Starrer) -> bool:
@@ -128,7 +133,8 @@ def _look_up(login: str, client_ip: str | None) -> Starrer:
     key = f"lookup:{login.lower()}"
     if refusal := cache.get(key):
         raise refusal
-    _count(client_ip)
+    if not limits.allow("lookups", client_ip, PER_HOUR):
+        raise TooMany(f"You have looked up {PER_HOUR} people this hour. Try again in the next one.")
     try:
         return _fetch(login)
     except (Unknown, NotAPerson) as refusal:
@@ -153,6 +159,7 @@ def _fetch(login: str) -> Starrer:
     except GitHubError as error:
         raise Outage(f"{error} Try again in a few minutes.") from None
     async_task(read_rest, starrer.pk)
+    async_task(scout, starrer.pk)
     return Starrer.objects.get(pk=starrer.pk)
 
 
@@ -177,17 +184,8 @@ def _read(starrer_id: int, reserve: float = 0, *, resuming: bool) -> bool:
             return False
         if star_list.next_page and not resuming:
             star_list.next_page = star_list.etag = ""  # The newest stars matter more than an unfinished pass.
-        embed(read_page(star_list, public_client(star_list.starrer.github_id, reserve)))
+        embed(read_page(star_list, public_client(star_list.starrer.github_id, reserve), to_the_end=True))
         return bool(star_list.next_page)
-
-
-def _count(client_ip: str | None) -> None:
-    if not client_ip:
-        return
-    key = f"lookups:{timezone.now():%d-%H}:{pseudonym(client_ip)}"
-    slots = {f"{key}:{number}" for number in range(PER_HOUR)}  # Of the cache's operations, only `add` is atomic.
-    if not any(cache.add(slot, True, 3600) for slot in slots - cache.get_many(slots).keys()):
-        raise TooMany(f"You have looked up {PER_HOUR} people this hour. Try again in the next one.")
 
 
 def _not_a_login() -> NotALogin:

@@ -41,7 +41,7 @@ def routines() -> dict[str, Routine]:
             30,
             needs="" if settings.ANTHROPIC_API_KEY else "ANTHROPIC_API_KEY",
         ),
-        Routine("sync", "Queues the syncs of accounts that are due or were interrupted.", 10),
+        Routine("sync", "Queues the syncs of accounts that are due or were interrupted, and unfinished look-ups.", 10),
         Routine("tidy", "Prunes old logs, results and sessions.", 6 * 60),
     ]
     return {routine.command: routine for routine in table}

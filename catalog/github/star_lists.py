@@ -26,11 +26,12 @@ class Depth:
     full_every: timedelta
 
 
+MAX_PAGES = 1000
 Keeper = StarList.Keeper
 DEPTHS = {  # In order of precedence.
     Keeper.LOOKUP: Depth(30, timedelta(days=7)),
     Keeper.CRAWL: Depth(30, timedelta(days=60)),
-    Keeper.ACCOUNT: Depth(1000, timedelta(days=7)),
+    Keeper.ACCOUNT: Depth(MAX_PAGES, timedelta(days=7)),
 }
 
 
@@ -43,8 +44,16 @@ def keep(starrer: Starrer, keeper: Keeper) -> None:
     )
 
 
-def read_page(star_list: StarList, client: Client, *, as_owner: bool = False) -> list[int]:
-    """Read and store the next page of a leased list, and return the primary keys of its repos."""
+def read_page(star_list: StarList, client: Client, *, as_owner: bool = False, to_the_end: bool = False) -> list[int]:
+    """Read and store the next page of a leased list, and return the primary keys of its repos.
+
+    With `to_the_end`, a list that has never been read whole is read past its keeper's depth, unless it is too long.
+    """
+    depth = DEPTHS[Keeper(star_list.keeper)].pages
+    if to_the_end and not star_list.whole and star_list.pages <= MAX_PAGES:
+        depth = MAX_PAGES
+        if not star_list.next_page:
+            star_list.full_at = None
     page = _next_page(star_list, client) if star_list.next_page else _first_page(star_list, client)
     with transaction.atomic():
         one_writer()
@@ -54,7 +63,7 @@ def read_page(star_list: StarList, client: Client, *, as_owner: bool = False) ->
             return []
         if not star_list.next_page:
             star_list.read_at = timezone.now()
-        keys = _take(star_list, page, as_owner) if page else []
+        keys = _take(star_list, page, as_owner, depth) if page else []
         star_list.save()
     return keys
 
@@ -91,7 +100,7 @@ def _looks_foreign(page: StarPage, starrer: Starrer) -> bool:
     return page.entries > 0 and not dated.filter(starred_at__in=moments).exists() and dated.exists()
 
 
-def _take(star_list: StarList, page: StarPage, as_owner: bool) -> list[int]:
+def _take(star_list: StarList, page: StarPage, as_owner: bool, depth: int) -> list[int]:
     starrer, first = star_list.starrer, not star_list.next_page
     if first and not as_owner:
         # To anybody else, a private profile looks like an empty one. So its stars are hidden, not deleted.
@@ -104,10 +113,11 @@ def _take(star_list: StarList, page: StarPage, as_owner: bool) -> list[int]:
     star_list.pages_read += 1
     star_list.pages = max(page.pages, star_list.pages_read)
     star_list.next_page = page.next_page
+    star_list.whole |= not page.next_page
     star_list.etag = page.etag if first else star_list.etag
     oldest = min((starred_at for _, starred_at in page.stars if starred_at), default=None)
     caught_up = oldest and star_list.newest_at and oldest <= star_list.newest_at
-    if not page.next_page or caught_up or star_list.pages_read >= DEPTHS[Keeper(star_list.keeper)].pages:
+    if not page.next_page or caught_up or star_list.pages_read >= depth:
         # A full page without a link to the next may only have lost its header.
         _end_pass(star_list, whole_list=not page.next_page and page.entries < PAGE_SIZE)
     return keys

@@ -44,6 +44,7 @@ class StarList(models.Model):
     read_at = models.DateTimeField(null=True, help_text="When the first page was last read.")
     full_at = models.DateTimeField(null=True, help_text="When the last full pass ended.")
     newest_at = models.DateTimeField(null=True, help_text="A pass stops at this star. Null in a full pass.")
+    whole = models.BooleanField(default=False, help_text="Whether any pass has reached their oldest star.")
     etag = models.CharField(max_length=200, blank=True)
     next_page = models.TextField(blank=True, help_text="Empty between passes.")
     pages_read = models.IntegerField(default=0)
@@ -55,6 +56,11 @@ class StarList(models.Model):
 
     def __str__(self) -> str:
         return f"Stars of {self.starrer_id}"
+
+    @property
+    def partial(self) -> bool:
+        """Whether stars are missing: the oldest, or those between this pass's place and the last pass's newest."""
+        return not self.whole or bool(self.next_page and self.newest_at)
 
 
 class Errand(models.Model):

@@ -40,6 +40,10 @@ class Starrer(models.Model):
     def __str__(self) -> str:
         return self.login
 
+    @property
+    def has_unread_stars(self) -> bool:
+        return self.source == Starrer.Source.GITHUB and hasattr(self, "star_list") and self.star_list.partial
+
 
 class Star(models.Model):
     pk = models.CompositePrimaryKey("starrer", "repo")

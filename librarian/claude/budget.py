@@ -8,7 +8,7 @@ from django.db import transaction
 from django.db.models import Q, Sum
 from django.utils import timezone
 
-from accounts.lookup import pseudonym
+from accounts.limits import pseudonym
 from catalog.errors import Refusal
 from catalog.locks import lock
 from librarian.claude.prices import Tokens

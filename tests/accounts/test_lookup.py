@@ -1,6 +1,7 @@
 from datetime import timedelta
 
 import pytest
+from django.core.management import call_command
 from django.utils import timezone
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -8,9 +9,12 @@ from hypothesis import strategies as st
 from accounts import lookup, scouting
 from accounts.lookup import find_starrer, parse_login
 from accounts.tidy import tidy
-from catalog.crawl.people import crawled
-from catalog.models import JobRequest, Repo, StarList, Starrer
+from catalog.crawl.people import crawled, recruit, visit
+from catalog.github import star_lists
+from catalog.github.records import Person
+from catalog.models import JobRequest, Quota, Repo, StarList, Starrer
 from tests.fixtures.github import run_tasks
+from tests.fixtures.readers import cards
 
 
 def age(**time):
@@ -81,13 +85,70 @@ def test_a_look_up_is_cached_and_an_old_one_outlasts_an_outage(github):
     assert find_starrer("reader").stars.count() == 2
 
 
-def test_a_long_list_is_finished_by_a_worker(github, token_owner, monkeypatch):
+@pytest.fixture
+def shallow(monkeypatch):
+    """A visitor waits for one page, and a pass would stop there."""
     monkeypatch.setattr(lookup, "PAGES_AT_ONCE", 1)
-    github.person("reader", 210)
-    starrer = find_starrer("reader")
-    assert starrer.stars.count() == 100
+    for keeper in (StarList.Keeper.LOOKUP, StarList.Keeper.CRAWL):
+        monkeypatch.setitem(star_lists.DEPTHS, keeper, star_lists.Depth(1, timedelta(days=7)))
+
+
+def known(login):
+    starrer = find_starrer(login)
+    return starrer.stars.count(), starrer.has_unread_stars
+
+
+def test_a_long_list_is_finished_by_the_workers_in_turns_and_only_once(github, token_owner, shallow):
+    github.person("reader", 310)
+    assert known("reader") == (100, True)
+    lookup.read_rest(find_starrer("reader").pk, seconds=0)
+    assert known("reader") == (200, True)
     run_tasks()
-    assert starrer.stars.count() == 210
+    assert known("reader") == (310, False)
+    age(hours=2)
+    assert known("reader") == (310, False)
+    run_tasks()
+    assert [call.status for call in github.asked("starred")] == [200, 200, 200, 200, 304]
+
+
+def test_a_list_that_the_crawl_cut_short_is_finished_by_a_look_up(github, token_owner, shallow):
+    recruit([Person(github.person("reader", 210).id, "reader")], 1)
+    visit(StarList.objects.get())
+    assert known("reader") == (100, True)
+    age(hours=2)
+    find_starrer("reader")
+    run_tasks()
+    assert known("reader") == (210, False)
+
+
+def test_a_list_waits_for_quota_and_goes_on_from_its_place(github, token_owner, shallow):
+    github.person("reader", 210)
+    find_starrer("reader")
+    Quota.objects.update(remaining=500)
+    run_tasks()
+    assert known("reader") == (100, True)
+    Quota.objects.update(resets_at=timezone.now())
+    call_command("sync")
+    run_tasks()
+    assert known("reader") == (210, False)
+    assert len(github.asked("starred")) == 3
+
+
+def test_a_shelf_says_that_stars_are_unread_and_then_drops_the_oldest_too(github, token_owner, shallow, served, client):
+    reader = github.person("reader", 100)
+    for name in cards(client.get("/"))[:3]:
+        reader.star(github.repo(name), timezone.now() - timedelta(days=999))
+    old = {repo.full_name for repo in list(reader.stars)[100:]}
+
+    def shelf():
+        page, api = client.get("/u/reader").text, client.get("/api/v1/shelf/reader?limit=500").json()
+        assert f"Picked from {api['stars_used']} public stars." in page
+        assert ("haven’t been read" in page) == api["unread_stars"]
+        return api["stars_used"], api["unread_stars"], bool(old & {pick["full_name"] for pick in api["results"]})
+
+    assert shelf() == (100, True, True)
+    run_tasks()
+    assert shelf() == (103, False, False)
 
 
 def test_a_look_up_enrols_nobody_and_is_forgotten(github):

@@ -62,3 +62,16 @@ def test_open_reports_are_bounded(admin_user, monkeypatch):
 
     reports.report(admin_user, repo, "abuse")
     assert Report.objects.count() == 2
+
+
+def test_one_address_has_only_so_many_anonymous_reports(admin_user):
+    repo = Repo.objects.create(full_name="a/b")
+    for number in range(reports.ANONYMOUS_PER_HOUR):
+        reports.report(AnonymousUser(), repo, "spam", str(number), "192.0.2.1")
+
+    with pytest.raises(reports.TooMany, match="5 reports this hour"):
+        reports.report(AnonymousUser(), repo, "abuse", client_ip="192.0.2.1")
+
+    reports.report(AnonymousUser(), repo, "abuse", client_ip="192.0.2.2")
+    reports.report(admin_user, repo, "abuse", client_ip="192.0.2.1")
+    assert Report.objects.count() == 5 + 2

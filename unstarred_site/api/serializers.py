@@ -59,6 +59,7 @@ class PagedSerializer(serializers.Serializer):
 class ShelfSerializer(PagedSerializer):
     results = PickSerializer(many=True)
     stars_used = serializers.IntegerField()
+    unread_stars = serializers.BooleanField(help_text="Whether some are still unread, and so may be among the picks.")
     model_version = serializers.IntegerField()
     sample = serializers.BooleanField(help_text="Whether the model knows only the starter set's simulated readers.")
     unknown = serializers.ListField(child=serializers.CharField(), help_text="Names given that this site lacks.")

@@ -8,7 +8,7 @@ from django.utils import timezone
 from rest_framework.request import Request
 from rest_framework.throttling import BaseThrottle
 
-from accounts.lookup import pseudonym
+from accounts.limits import pseudonym
 
 # A crash may lose the last counts, and in return no call waits for the disk.
 COUNT = """

@@ -2,13 +2,13 @@ from typing import Any
 
 from django.core.management.base import BaseCommand
 
-from accounts import sync
+from accounts import lookup, sync
 from catalog import jobs
 
 
 class Command(BaseCommand):
-    help = "Queue the sync of every account that is due, or that was interrupted."
+    help = "Queue the sync of every account that is due, or that was interrupted, and unfinished look-ups."
 
     def handle(self, *args: Any, **options: Any) -> None:
         with jobs.running("sync") as progress:
-            progress(f"Syncs queued: {sync.queue(sync.due())}.")
+            progress(f"Syncs queued: {sync.queue(sync.due())}. Look-ups resumed: {lookup.resume()}.")

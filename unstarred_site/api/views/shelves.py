@@ -83,6 +83,7 @@ def _shelf(request: Request, form: PagedShelfForm, visitor: Visitor, unknown: Se
         "results": shelf.picks,
         "next": next_page(request, form.cleaned_data["page"], shelf.more),
         "stars_used": shelf.stars_used,
+        "unread_stars": bool(visitor.starrer and visitor.starrer.has_unread_stars),
         "model_version": shelf.version_id,
         "sample": ModelVersion.objects.filter(pk=shelf.version_id, sample=True).exists(),
         "unknown": unknown,
