@@ -127,7 +127,8 @@ Q_CLUSTER = {
     "cache": "local",  # A cluster stores its statistics twice a second.
     "max_rss": 400_000,
     # A worker each for crawl, fingerprint, reindex and train, and one more, so that refresh never waits behind them.
-    "ALT_CLUSTERS": {"slow": {"workers": 5, "timeout": 24 * 3600, "retry": 100 * 3600, "poll": 1}},
+    # Their tasks do nothing when run twice, so a short `retry` only clears the queue of those whose worker has gone.
+    "ALT_CLUSTERS": {"slow": {"workers": 5, "timeout": 24 * 3600, "retry": 60, "poll": 1}},
 }
 CRAWL_MINUTES = env.int("UNSTARRED_CRAWL_MINUTES", 20)
 

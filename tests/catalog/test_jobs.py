@@ -1,8 +1,12 @@
 import sys
 import time
+from datetime import timedelta
 
 import pytest
 from django.db import transaction
+from django.db.models import F
+from django_q.brokers import get_broker
+from django_q.conf import Conf
 from django_q.models import OrmQ
 
 from catalog import job_runner, jobs
@@ -106,3 +110,16 @@ class TestRunner:
             job_runner.run(key)
             job_runner.resume()
         assert (JobRequest.objects.get().attempts, OrmQ.objects.count()) == (0, 0)
+
+    def test_the_task_of_a_stopped_worker_is_handed_out_again_after_a_minute(self, settings, monkeypatch):
+        monkeypatch.setattr(Conf, "RETRY", settings.Q_CLUSTER["ALT_CLUSTERS"]["slow"]["retry"])
+        jobs.start("train")
+        taken = get_broker("slow").dequeue()
+        OrmQ.objects.update(lock=F("lock") - timedelta(minutes=1))
+        assert get_broker("slow").dequeue() == taken
+
+    def test_a_task_that_is_handed_out_again_during_its_job_does_nothing(self, monkeypatch):
+        key, runs = JobRequest.objects.create(line=["train"]).pk, []
+        monkeypatch.setattr(job_runner, "_execute", lambda line: (runs.append(line) or job_runner.run(key) or 0, ""))
+        job_runner.run(key)
+        assert runs == [["train"]]
