@@ -104,10 +104,16 @@ def explain(error: Exception) -> str | None:
 
 
 def _execute(args: list[str]) -> None:
-    from django.core.management import execute_from_command_line
+    from django.core.management import BaseCommand, ManagementUtility
+
+    class WithoutChecks(ManagementUtility):
+        def fetch_command(self, subcommand: str) -> BaseCommand:
+            command = super().fetch_command(subcommand)
+            command.requires_system_checks = []  # They import every view. `unstarred check` still runs them.
+            return command
 
     if args[0] == "test":
         raise Refusal("Run the tests from a checkout, with ./run test.")
     database = args[0] not in NEED_NO_DATABASE and not {"-h", "--help"} & set(args)
     with site(database=database, migrate=args[0] not in NEED_NO_MIGRATION):
-        execute_from_command_line(["unstarred", *args])
+        WithoutChecks(["unstarred", *args]).execute()

@@ -40,6 +40,13 @@ def test_starting_django_loads_nothing_heavy():
     assert subprocess.check_output([sys.executable, "-c", script], env=environment, text=True).split() == []
 
 
+def test_a_command_starts_without_importing_the_api(unstarred, new_database):
+    result = unstarred("sync", DATABASE_URL=new_database(), PYTHONPROFILEIMPORTTIME="1")
+    assert result.returncode == 0
+    assert "catalog.jobs" in result.stderr
+    assert "unstarred_site.api.views" not in result.stderr
+
+
 def test_a_bad_setting_in_a_dotenv_file_gets_one_line(unstarred, tmp_path):
     (tmp_path / ".env").write_bytes(b"\xef\xbb\xbfUNSTARRED_PROXIES = two # of them\r\n")
     script = "from unstarred_site import cli, environment; environment.CHECKOUT = None; cli.main()"

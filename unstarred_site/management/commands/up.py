@@ -14,7 +14,6 @@ from unstarred_site.services.supervisor import supervise
 
 class Command(BaseCommand):
     help = "Run the database, the web server and the workers until Ctrl-C."
-    requires_system_checks: list[str] = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         Address.add_arguments(parser)

@@ -10,7 +10,6 @@ from unstarred_site.services.secret import require_shared_secret
 
 class Command(BaseCommand):
     help = "Run only the web server."
-    requires_system_checks: list[str] = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         Address.add_arguments(parser)

@@ -10,7 +10,6 @@ from unstarred_site.services.secret import require_shared_secret
 
 class Command(BaseCommand):
     help = "Run only one queue's workers. They exit if they stall, so run them under something that restarts them."
-    requires_system_checks: list[str] = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("queue", choices=workers.QUEUES, help="fast: visitors' syncs. slow: scheduled jobs.")
