@@ -9,6 +9,7 @@ from django.db import connection
 from django.utils import timezone
 
 from catalog import jobs
+from catalog.github.records import clean
 from catalog.locks import is_locked, try_lock
 from catalog.models import Job, JobRequest
 
@@ -33,7 +34,7 @@ def run(request_id: int) -> None:
             last_words = f"It was interrupted {MAX_ATTEMPTS} times in a row. Is the machine short of memory?"
         outcome = {
             "state": Job.State.FAILED if status else Job.State.DONE,
-            "error": jobs.storable(last_words) if status else "",
+            "error": clean(last_words)[: jobs.MAX_TEXT] if status else "",
             "started_at": started_at,
             "finished_at": timezone.now(),
         }

@@ -13,6 +13,7 @@ from django_q.tasks import async_task
 from tqdm import tqdm
 
 from catalog.errors import Refusal
+from catalog.github.records import clean
 from catalog.locks import is_locked, try_lock
 from catalog.models import Job, JobRequest
 
@@ -98,7 +99,7 @@ class _Reporter:
         self.thread.join()
         self.bar.close()
         with suppress(Error), transaction.atomic():  # If the database is what failed, that is the error to raise.
-            self._store(state=state, error=storable(error), finished_at=timezone.now())
+            self._store(state=state, error=clean(error)[:MAX_TEXT], finished_at=timezone.now())
 
     def _beat(self) -> None:
         while not self.finished.wait(HEARTBEAT_SECONDS):
@@ -111,8 +112,4 @@ class _Reporter:
     def _store(self, **fields: object) -> None:
         text, done, total = self.latest
         row = Job.objects.filter(name=self.name)
-        row.update(step=storable(text), done=done, total=total, heartbeat=timezone.now(), **fields)
-
-
-def storable(text: str) -> str:
-    return text[:MAX_TEXT].replace("\0", "").encode(errors="replace").decode()
+        row.update(step=clean(text)[:MAX_TEXT], done=done, total=total, heartbeat=timezone.now(), **fields)

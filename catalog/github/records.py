@@ -48,7 +48,7 @@ class StarPage:
 
 
 def clean(text: str | None) -> str:
-    """JSON can carry NUL and lone surrogates, and PostgreSQL can't."""
+    """Without NUL and lone surrogates, which JSON and Python can carry and PostgreSQL can't."""
     return (text or "").replace("\0", "").encode(errors="replace").decode()
 
 
