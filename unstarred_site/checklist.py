@@ -6,6 +6,7 @@ from django.conf import settings
 from django.urls import reverse
 
 from catalog import jobs
+from catalog.github.credentials import ANONYMOUS, oauth_app, site_credential
 from catalog.models import Job
 from unstarred_site.services import workers
 
@@ -60,7 +61,7 @@ def _model() -> Step:
 
 
 def _crawl() -> Step:
-    if not (settings.GITHUB_TOKEN or settings.GITHUB_CLIENT_SECRET):
+    if site_credential() == ANONYMOUS:
         advice = "Set GITHUB_TOKEN in .env to a personal token with no scopes, and restart."
         return Step("Crawl", "Off, and look-ups share 60 GitHub requests an hour.", advice)
     if not settings.CRAWL_MINUTES:
@@ -69,7 +70,7 @@ def _crawl() -> Step:
 
 
 def _sign_in() -> Step:
-    if settings.GITHUB_CLIENT_ID and settings.GITHUB_CLIENT_SECRET:
+    if oauth_app():
         return Step("Sign-in", "Visitors can sign in with GitHub.")
     callback = (settings.PUBLIC_URL or "http://127.0.0.1:PORT") + reverse("social:complete", args=["github"])
     advice = (

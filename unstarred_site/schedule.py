@@ -8,6 +8,7 @@ from django.utils import timezone
 from django_q.models import Schedule
 
 from catalog import jobs
+from catalog.github.credentials import ANONYMOUS, site_credential
 from catalog.locks import try_lock
 
 
@@ -24,7 +25,6 @@ class Routine:
 
 
 def routines() -> dict[str, Routine]:
-    may_crawl = settings.GITHUB_TOKEN or settings.GITHUB_CLIENT_SECRET
     table = [
         Routine("refresh", "Brings new stars and repos to the shelves, and starts training when it is due.", 30),
         Routine("train", "Trains a new model version, which is served if it passes the gate.", None),
@@ -33,7 +33,7 @@ def routines() -> dict[str, Routine]:
             "Finds active starrers on GitHub and fetches their stars.",
             60 if settings.CRAWL_MINUTES else None,
             ("--minutes", str(settings.CRAWL_MINUTES or 20)),
-            needs="" if may_crawl else "GITHUB_TOKEN",
+            needs="GITHUB_TOKEN" if site_credential() == ANONYMOUS else "",
         ),
         Routine(
             "fingerprint",

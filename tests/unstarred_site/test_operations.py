@@ -51,6 +51,12 @@ def test_the_scheduler_starts_what_is_configured(settings, monkeypatch, key):
     assert requested() == (["crawl", "fingerprint"] if key else []) + ["refresh", "sync", "tidy"]
 
 
+def test_half_an_oauth_app_does_not_turn_the_crawl_on(settings):
+    settings.GITHUB_CLIENT_SECRET = "set"
+    assert schedule.routines()["crawl"].needs == "GITHUB_TOKEN"
+    assert {step.name: step.state for step in checklist.steps()}["Crawl"].startswith("Off")
+
+
 def test_tidy_bounds_failed_tasks(monkeypatch):
     monkeypatch.setattr(tidy, "KEEP_FAILURES", 2)
     for days in (0, 1, 2, 30):
