@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from hashlib import sha256
+from itertools import chain
 
 import numpy as np
 from django.core.cache import cache
@@ -16,6 +17,7 @@ from recommender.picks import Visitor
 MAX_STARS = 3000
 MAX_INTERESTS = 8
 MIN_SIZE = 3
+NAMED_FROM = 60  # Of a cluster's most typical stars.
 CACHE_SECONDS = 24 * 3600
 
 
@@ -79,8 +81,9 @@ def _cluster(stars: list[int]) -> list[_Cluster]:
     if len(kept) < 2:
         return []
     members = [by_typicality[labels[by_typicality] == label].tolist() for label in kept]
-    repos = Repo.objects.only("full_name", "description", "language", "topics").in_bulk(stars)
-    names = name_groups([[repos[stars[member]] for member in group] for group in members])
+    typical = [[stars[member] for member in group[:NAMED_FROM]] for group in members]
+    repos = Repo.objects.only("full_name", "description", "language", "topics").in_bulk(list(chain(*typical)))
+    names = name_groups([[repos[pk] for pk in group] for group in typical])
     return [
         _Cluster(name, centres[label] / np.linalg.norm(centres[label]), group)
         for name, label, group in zip(names, kept, members, strict=True)

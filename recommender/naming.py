@@ -28,7 +28,7 @@ def name_groups(groups: Sequence[Sequence[Repo]]) -> list[str]:
     # Languages are on nearly every repo, and would crowd the subjects out of every name.
     taken = {repo.language.lower() for repo in repos} | LANGUAGE_NICKNAMES
     counts = [Counter(term for repo in group for term in _terms(repo, topics)) for group in groups]
-    overall = sum(counts, Counter[str]())
+    overall = Counter(term for count in counts for term in count.elements())
     names: list[str] = []
     for group, count in zip(groups, counts, strict=True):
         scores = {}

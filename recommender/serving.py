@@ -1,5 +1,6 @@
 """The served version and its snapshot in this process, and visitors turned into the engine's histories."""
 
+import gc
 import logging
 import threading
 from collections.abc import Collection, Sequence
@@ -136,3 +137,4 @@ def prepare() -> None:
     """For a process that only serves. Its requests run side by side, so threads within each would only contend."""
     torch.set_num_threads(1)
     threadpool_limits(1)
+    gc.freeze()  # Or the collector would now and then hold a request up to walk all that torch has loaded.

@@ -12,7 +12,8 @@ from recommender.engine.snapshot import Snapshot
 
 MIN_INDEXED = 20_000  # Fewer are scanned as quickly, and exactly.
 PROBED = 0.1  # The share of the index's lists that a query reads.
-MAX_EXCLUDED = 5_000
+BROAD = 0.9  # The share of repos that must be allowed for the index to be used.
+SPARE = 100  # Neighbours asked for besides, since some are the person's own stars.
 
 
 def write(table: str, snapshot: Snapshot) -> None:
@@ -35,18 +36,21 @@ def drop(table: str) -> None:
 
 def nearest(table: str, snapshot: Snapshot, query: np.ndarray, limit: int, allowed: np.ndarray) -> np.ndarray:
     """An index loses neighbours under a narrow filter, so there the few that pass are scanned exactly instead."""
-    excluded = snapshot.showable & ~allowed
-    if np.count_nonzero(excluded) > MAX_EXCLUDED:
-        return nearest_in_memory(snapshot, query, limit, allowed)
-    probes = int(PROBED * isqrt(np.count_nonzero(snapshot.showable))) + 1
-    places = f"{{{','.join(map(str, np.flatnonzero(excluded).tolist()))}}}"  # The driver is slow with a long list.
+    indexed = np.count_nonzero(snapshot.showable)
+    if np.count_nonzero(allowed) >= BROAD * indexed:
+        rows = _first(table, query, limit + SPARE, probes=int(PROBED * isqrt(indexed)) + 1)
+        if len(rows := rows[allowed[rows]]) >= limit:
+            return rows[:limit]
+    return nearest_in_memory(snapshot, query, limit, allowed)
+
+
+def _first(table: str, query: np.ndarray, limit: int, probes: int) -> np.ndarray:
     with transaction.atomic(savepoint=False), connection.cursor() as cursor:
         cursor.execute(
-            f"""SET LOCAL ivfflat.probes = {probes}; SET LOCAL ivfflat.iterative_scan = relaxed_order;
-                SET LOCAL max_parallel_workers_per_gather = 0; SET LOCAL enable_seqscan = off; SET LOCAL jit = off"""
+            f"""SET LOCAL ivfflat.probes = {probes}; SET LOCAL max_parallel_workers_per_gather = 0;
+                SET LOCAL enable_seqscan = off; SET LOCAL jit = off"""
         )
         cursor.execute(
-            f"SELECT place FROM {table} WHERE place <> ALL(%s::int[]) ORDER BY vector <#> %s::vector LIMIT %s",
-            [places, Vector(query).to_text(), limit],
+            f"SELECT place FROM {table} ORDER BY vector <#> %s::vector LIMIT %s", [Vector(query).to_text(), limit]
         )
         return np.array([place for (place,) in cursor], np.int32)

@@ -18,6 +18,7 @@ import lightgbm
 from scipy.optimize import minimize
 from scipy.special import expit
 
+from recommender.engine.credit import leaf_credits
 from recommender.engine.features import Features
 
 MIN_STARS = 50  # With fewer to learn from there is no ranker, and the towers order the shelf.
@@ -95,10 +96,15 @@ class Ranker:
         return score + _pace_terms(features[:1]) @ self.pace + np.log(NEGATIVES)
 
     def contributions(self, features: Features) -> dict[str, np.ndarray]:
-        """What each feature added to each candidate's log-odds (SHAP values)."""
-        gains = self._predict(features, pred_contrib=True)
+        """What each feature added to each candidate's log-odds."""
+        leaves = self._predict(features, pred_leaf=True)
+        gains = self._credits[np.arange(len(self._credits)), leaves].sum(1)
         gains[:, [self.names.index(name) for name in PRIOR]] += self._line(features)
-        return dict(zip(self.names, gains.T, strict=False))
+        return dict(zip(self.names, gains.T, strict=True))
+
+    @cached_property
+    def _credits(self) -> np.ndarray:
+        return leaf_credits(self.booster.dump_model())
 
     def _line(self, features: Features) -> np.ndarray:
         slopes, means = self.prior

@@ -69,7 +69,7 @@ class _Evidence:
         facts = dict(zip(FACTS, snapshot.facts[row], strict=True))
         starrers = slice(*snapshot.starrers.indptr[row : row + 2])
         people, ages = snapshot.starrers.indices[starrers], snapshot.starrers.data[starrers]
-        this_month, last_month = np.histogram(ages[np.isfinite(ages)], [0, 31, 62])[0]
+        this_month, last_month = np.count_nonzero(ages < 31), np.count_nonzero(ages // 31 == 1)
         rising = this_month > max(last_month, 1)
         alike = self.seeker.affinity["plain"][people] > 0  # They share a star with the visitor.
         match kind:

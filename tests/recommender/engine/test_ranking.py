@@ -91,7 +91,7 @@ def test_the_contributions_behind_reasons_add_up_to_the_score():
     rehearsal = p.rehearsed()
     ranking = rank(p.seeker_of(rehearsal, 3), rehearsal.ranker, 10)
     gains = sum(rehearsal.ranker.contributions(ranking.features[ranking.chosen]).values())
-    assert np.ptp(ranking.log_odds[ranking.chosen] - gains) < 1e-6
+    assert np.ptp(ranking.log_odds[ranking.chosen] - gains) < 1e-5
 
 
 @settings(derandomize=True, deadline=None, max_examples=15)
