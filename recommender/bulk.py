@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from django.db import connection
-from django.db.models import QuerySet
+from django.db.models import Aggregate, BinaryField, QuerySet
 
 HEADER = b"PGCOPY\n\xff\r\n\0" + bytes(8)
 TRAILER = b"\xff\xff"
@@ -23,6 +23,12 @@ def read(rows: QuerySet[Any], columns: Columns) -> dict[str, np.ndarray]:
     layout = _row({name: kind for name, (_, kind) in columns.items()})
     table = np.frombuffer(memoryview(data)[len(HEADER) : -len(TRAILER)], layout)
     return {name: table[name].astype(table[name].dtype.newbyteorder("=")) for name in columns}
+
+
+def ids(rows: QuerySet[Any]) -> np.ndarray:
+    """Their primary keys. They come as one value, since even an empty loop over so many rows would slow a page."""
+    packed = Aggregate("pk", template="string_agg(int4send(%(expressions)s), '')", output_field=BinaryField())
+    return np.frombuffer(rows.aggregate(ids=packed)["ids"] or b"", ">i4").astype(np.int32)
 
 
 def write_vectors(table: str, integers: Sequence[np.ndarray], vectors: np.ndarray) -> None:

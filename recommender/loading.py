@@ -102,7 +102,7 @@ def _repos(rows: QuerySet[Repo], sample: bool) -> Repos:
         counts=np.full((size, 3), np.nan, np.float32),
         labels=np.zeros(size, np.int64),
         text=text,
-        showable=np.isin(columns["id"], bulk.read(rows.showable(), {"id": ("pk", ">i4")})["id"]),  # type: ignore[attr-defined]
+        showable=np.isin(columns["id"], bulk.ids(rows.showable())),  # type: ignore[attr-defined]
         **columns,
     )
 

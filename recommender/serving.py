@@ -100,7 +100,7 @@ class Served:
     def _passing(self, condition: Q) -> np.ndarray:
         """[repos]"""
         passing = np.zeros(len(self.snapshot.repos), bool)
-        passing[self.rows(bulk.read(Repo.objects.filter(condition), {"id": ("pk", ">i4")})["id"])] = True
+        passing[self.rows(bulk.ids(Repo.objects.filter(condition)))] = True
         return passing
 
 

@@ -1,7 +1,7 @@
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.db.models import Value
-from django.db.models.functions import Lower
+from django.db.models.functions import Lower, Upper
 from django.urls import reverse
 from pgvector.django import HalfVectorField
 
@@ -72,7 +72,10 @@ class Repo(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(Lower("full_name"), name="one_repo_per_name")]
-        indexes = [models.Index(fields=["owner"], name="repos_by_owner")]
+        indexes = [
+            models.Index(fields=["owner"], name="repos_by_owner"),
+            models.Index(Upper("language"), name="repos_by_language"),
+        ]
 
     def __str__(self) -> str:
         return self.full_name
