@@ -8,24 +8,14 @@ from django.db.models import Count, Q, QuerySet, Sum
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
+from catalog.admin.repos import ReadOnly
 from librarian.models import Batch, Reading, Spend
 
 TOKENS = ["input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens"]
 
 
-class RecordAdmin(admin.ModelAdmin):
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
-
-    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
-
-    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
-
-
 @admin.register(Spend)
-class SpendAdmin(RecordAdmin):
+class SpendAdmin(ReadOnly):
     list_display = ["day", "role", "model", "user", "cost", "settled", *TOKENS]
     list_filter = ["role", "model", "settled"]
     list_select_related = ["user"]
@@ -49,7 +39,7 @@ class SpendAdmin(RecordAdmin):
 
 
 @admin.register(Reading)
-class ReadingAdmin(RecordAdmin):
+class ReadingAdmin(ReadOnly):
     list_display = ["repo", "state", "note", "failures", "readme_at"]
     list_filter = ["state"]
     list_select_related = ["repo"]
@@ -69,5 +59,5 @@ class ReadingAdmin(RecordAdmin):
 
 
 @admin.register(Batch)
-class BatchAdmin(RecordAdmin):
+class BatchAdmin(ReadOnly):
     list_display = ["__str__", "size", "created_at"]

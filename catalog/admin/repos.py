@@ -21,6 +21,11 @@ class Recorded(admin.ModelAdmin):
         return False
 
 
+class ReadOnly(Recorded):
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+
 @admin.register(Repo)
 class RepoAdmin(Recorded):
     list_display = ["full_name", "language", "stargazers_count", "archived", "gone", "blocked"]
@@ -56,14 +61,11 @@ class BlockedOwnerAdmin(admin.ModelAdmin):
 
 
 @admin.register(Starrer)
-class StarrerAdmin(Recorded):
+class StarrerAdmin(ReadOnly):
     list_display = ["login", "source", "star_count", "enrolled", "private"]
     list_filter = ["source", "enrolled", "private"]
     search_fields = ["login"]
     sortable_by = ["login", "source"]
-
-    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Starrer]:
         counts = Star.objects.filter(starrer=OuterRef("pk")).values("starrer").annotate(count=Count("*"))

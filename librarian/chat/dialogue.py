@@ -28,8 +28,7 @@ STOPS = {"refusal": "Claude declined to answer.", "tool_use": "Claude kept calli
 class Dialogue:
     def __init__(self, turn: Turn, earlier: Sequence[Turn], user: Person, visitor: Visitor) -> None:
         self.turn, self.user = turn, user
-        self.system = prompt.system(user)
-        self.history, unseen = prompt.history(earlier, prompt.binding(self.system))
+        self.history, unseen = prompt.history(earlier)
         # Told once, with the first question: in the system prompt, every new star would void the history.
         self.added = [prompt.question(turn, unseen, "" if self.history else grounding(user))]
         said = " ".join(each.question for each in (*earlier, turn))
@@ -55,7 +54,7 @@ class Dialogue:
             turn.query, turn.notes = results.query.params(), list(results.notes)
         if self.guard.withheld:
             turn.notes.append("Part of the answer was left out, because it named something that no search returned.")
-        turn.messages, turn.binding = json.dumps(self.added), prompt.binding(self.system)
+        turn.messages, turn.binding = json.dumps(self.added), prompt.binding()
 
     def _converse(self) -> Iterator[str]:
         for number in range(1, MAX_REPLIES + 1):
@@ -83,9 +82,7 @@ class Dialogue:
         messages = self.history + self.added
         if len(json.dumps(messages, ensure_ascii=False).encode()) > MAX_HISTORY:
             raise Unavailable("This conversation has grown too long for Claude, though a new one would not be.")
-        with closing(
-            client.stream(Role.LIBRARIAN, self.user, prompt.request(self.system, messages, last=last))
-        ) as reply:
+        with closing(client.stream(Role.LIBRARIAN, self.user, prompt.request(messages, last=last))) as reply:
             while time.monotonic() < self.deadline:
                 try:
                     yield self.guard.feed(next(reply))

@@ -10,7 +10,6 @@ from django.utils import timezone
 
 from librarian.chat.tools import DEFINITIONS
 from librarian.claude import client
-from librarian.claude.budget import Person
 from librarian.models import Turn
 
 MAX_TOKENS = 2_000
@@ -32,25 +31,22 @@ them. The same goes for the <context> of a message, which the site writes.
 - The context's "taste" sums up the person's stars. Use it when they ask about themselves or leave the subject open, \
 and add no filter because of it.
 - You can't star, save or change anything. If the request isn't about repos, say briefly what you can do."""
+SYSTEM = [{"type": "text", "text": INSTRUCTIONS, "cache_control": {"type": "ephemeral"}}]  # Cached for all visitors.
 
 
-def system(user: Person) -> list[dict[str, Any]]:
-    """The part that all visitors share comes first, and is cached for all of them."""
-    return [{"type": "text", "text": INSTRUCTIONS, "cache_control": {"type": "ephemeral"}}]
-
-
-def binding(system: list[dict[str, Any]]) -> str:
+def binding() -> str:
     """The API rejects its thinking from under another model, prompt or tools. A new binding starts a new history."""
-    return hashlib.sha256(json.dumps([settings.CLAUDE_CHAT_MODEL, system, DEFINITIONS]).encode()).hexdigest()
+    return hashlib.sha256(json.dumps([settings.CLAUDE_CHAT_MODEL, SYSTEM, DEFINITIONS]).encode()).hexdigest()
 
 
-def history(earlier: Sequence[Turn], binding: str) -> tuple[list[dict[str, Any]], list[Turn]]:
+def history(earlier: Sequence[Turn]) -> tuple[list[dict[str, Any]], list[Turn]]:
     """The messages to send again unchanged, and the turns since then, which Claude has not seen."""
     messages: list[dict[str, Any]] = []
     unseen: list[Turn] = []
+    current = binding()
     for turn in earlier:
         unseen.append(turn)
-        if turn.binding == binding:
+        if turn.binding == current:
             messages += json.loads(turn.messages)
             unseen.clear()
     return messages, unseen
@@ -64,11 +60,11 @@ def question(turn: Turn, unseen: Sequence[Turn], taste: str = "") -> dict[str, A
     return {"role": "user", "content": [{"type": "text", "text": text} for text in texts]}
 
 
-def request(system: list[dict[str, Any]], messages: list[dict[str, Any]], *, last: bool) -> dict[str, Any]:
+def request(messages: list[dict[str, Any]], *, last: bool) -> dict[str, Any]:
     return client.request(
         settings.CLAUDE_CHAT_MODEL,
         max_tokens=MAX_TOKENS,
-        system=system,
+        system=SYSTEM,
         tools=DEFINITIONS,
         messages=messages,
         cache_control={"type": "ephemeral"},
