@@ -5,6 +5,7 @@ import time
 import tomllib
 from dataclasses import replace
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 from django.db.models.functions import MD5
@@ -30,6 +31,7 @@ def main() -> None:
         print(f"{Repo.objects.count():,} repos; {len(answers)} of {len(labelled)} queries have an answer among them\n")
         quality(answers, options.misses)
         obscure()
+        index_recall(list(labelled))
         latency(list(labelled), [min(map(str, repos)) for repos in answers.values()])
 
 
@@ -72,6 +74,27 @@ def obscure() -> None:
     }.items():
         hits = [repo in search(Query(text), limit=10).repos for repo, text in zip(repos, texts, strict=True)]
         print(f"| {kind} | {np.mean(hits):.0%} |")
+
+
+def index_recall(texts: list[str]) -> None:
+    """Against the same queries with every list of the index read."""
+    from catalog.encoder import encoder
+    from catalog.models import Repo
+    from librarian.search import matching
+    from librarian.search.parser import parse
+
+    def found(vector: np.ndarray, sentence: str) -> set[int]:
+        matcher = matching.Matcher("", vector, matching.Weights())
+        return matcher.candidates(Repo.objects.showable().filter(parse(sentence).only.q()))
+
+    print("\n| filter | exact text neighbours that pgvector returns |\n|---|---|")
+    for sentence in ("", "in Python", "under 2k stars"):
+        shares = []
+        for vector in encoder().encode(texts):
+            with patch.multiple(matching, PROBES=2**15, MAX_PROBES=2**15, WELL_KNOWN=0):
+                exact = found(vector, sentence)
+            shares.append(len(exact & found(vector, sentence)) / len(exact))
+        print(f"| {sentence or 'none'} | {np.mean(shares):.1%} |")
 
 
 def latency(texts: list[str], anchors: list[str]) -> None:

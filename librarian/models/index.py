@@ -37,6 +37,9 @@ class Meaning(models.Model):
     prior = models.FloatField()
     vector = HalfVectorField(dimensions=DIMENSIONS + 1)
 
+    class Meta:
+        indexes = [models.Index(fields=["-prior"], name="meanings_by_prior")]
+
     def __str__(self) -> str:
         return f"Meaning of {self.repo_id}"
 

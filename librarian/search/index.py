@@ -73,7 +73,7 @@ _MEANINGS = f"""
     INSERT INTO librarian_meaning (repo_id, text_id, prior, vector)
     SELECT current.id, text.id, current.prior, text.vector || ARRAY[{PRIOR_SCALE} * current.prior]::halfvec
     FROM current JOIN catalog_textvector text ON text.id = current.text_id AND encoder = %s
-    WHERE NOT EXISTS (SELECT FROM librarian_meaning WHERE repo_id = current.id)
+    WHERE NOT EXISTS (SELECT FROM librarian_meaning WHERE repo_id = current.id) ORDER BY current.prior DESC
 """
 _STALE_MEANINGS = """
     DELETE FROM librarian_meaning old WHERE NOT EXISTS (

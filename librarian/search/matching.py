@@ -20,7 +20,8 @@ RAREST = 2e-5  # The share of entries that is assumed for a word too rare to hav
 DEPTH = 8_000  # How far down a ranking to look for repos that pass the filters. Narrow filters don't come this way.
 ON_SUBJECT = (0.4, 0.7)  # The prior fades in between these shares of a good match's relevance.
 SAME_NAME = 0.4  # Names this similar may differ by a slip of the finger.
-PROBES, MAX_PROBES = 24, 48
+PROBES, MAX_PROBES = 16, 32
+WELL_KNOWN = 8_000
 
 
 @dataclass(frozen=True)
@@ -92,7 +93,10 @@ class Matcher:
             [str(PROBES), str(MAX_PROBES)],
         )
         probe = self._probe(self.weights.prior / self.weights.meaning / PRIOR_SCALE)
-        return _first(allowed, "SELECT repo_id FROM librarian_meaning ORDER BY vector <#> %s::halfvec", [probe])
+        # The prior lifts well-known repos from clusters that the index would not look in, so those are all scanned.
+        known = f"(SELECT * FROM librarian_meaning ORDER BY prior DESC LIMIT {WELL_KNOWN}) AS known"
+        ranked = "SELECT repo_id FROM {} ORDER BY vector <#> %s::halfvec"
+        return {pk for rows in (known, "librarian_meaning") for pk in _first(allowed, ranked.format(rows), [probe])}
 
     def _by_words(self, allowed: QuerySet[Repo]) -> set[int]:
         if not (self.terms and self.weights.words):
