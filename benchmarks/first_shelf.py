@@ -60,7 +60,6 @@ def wait_until_quiet() -> None:
     from catalog.models import JobRequest
     from recommender.models import Snapshot
 
-    # The slow queue is left out: it keeps the task of a job that Ctrl-C stopped for days.
     while not Snapshot.objects.current() or JobRequest.objects.exists() or OrmQ.objects.filter(key="fast").exists():
         time.sleep(1)
 

@@ -2,11 +2,12 @@
 
 import csv
 import json
+import math
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TextIO
 
-from accounts.lookup import find_starrer, parse_login
+from accounts.lookup import find_starrer, parse_login, read_rest
 from catalog.errors import Refusal
 from catalog.models import Starrer
 from recommender.picks import Pick
@@ -38,7 +39,9 @@ def chosen_people(user: str | None, users_from: Path | None, sample: bool) -> li
     from recommender.loading import corpus_people
 
     if user is not None:
-        return [find_starrer(user)]
+        if (person := find_starrer(user)).has_unread_stars:
+            read_rest(person.pk, seconds=math.inf)  # No worker may be running.
+        return [person]
     return listed_people(users_from) if users_from else list(corpus_people(sample).order_by("login"))
 
 

@@ -70,7 +70,7 @@ class _Evidence:
         starrers = slice(*snapshot.starrers.indptr[row : row + 2])
         people, ages = snapshot.starrers.indices[starrers], snapshot.starrers.data[starrers]
         this_month, last_month = np.count_nonzero(ages < 31), np.count_nonzero(ages // 31 == 1)
-        rising = this_month > max(last_month, 1)
+        rising = this_month > 1 and this_month > last_month
         alike = self.seeker.affinity["plain"][people] > 0  # They share a star with the visitor.
         match kind:
             case "taste" | "liked":

@@ -20,7 +20,7 @@ def repo(request: HttpRequest, owner: str, name: str) -> HttpResponse:
         return render(request, "no_repo.html", {"full_name": full_name, "name": name}, status=404)
     form = ReportForm(request.POST if request.method == "POST" else None)
     if form.is_valid():
-        reports.report(request.user, repo, **form.cleaned_data)
+        reports.report(request.user, repo, client_ip=request.META.get("REMOTE_ADDR"), **form.cleaned_data)
         messages.success(request, "Thank you. The operator of this site will see your report.")
         return redirect(repo)
     visitor = visitor_of(request.user)

@@ -111,6 +111,12 @@ def test_a_long_list_is_finished_by_the_workers_in_turns_and_only_once(github, t
     assert [call.status for call in github.asked("starred")] == [200, 200, 200, 200, 304]
 
 
+def test_the_command_waits_for_no_worker(github, token_owner, shallow, served):
+    github.person("reader", 210)
+    call_command("recommend", "--user", "reader")
+    assert known("reader") == (210, False)
+
+
 def test_a_list_that_the_crawl_cut_short_is_finished_by_a_look_up(github, token_owner, shallow):
     recruit([Person(github.person("reader", 210).id, "reader")], 1)
     visit(StarList.objects.get())

@@ -75,3 +75,10 @@ def test_one_address_has_only_so_many_anonymous_reports(admin_user):
     reports.report(AnonymousUser(), repo, "abuse", client_ip="192.0.2.2")
     reports.report(admin_user, repo, "abuse", client_ip="192.0.2.1")
     assert Report.objects.count() == 5 + 2
+
+
+def test_the_page_counts_reports_by_address(db, client, monkeypatch):
+    monkeypatch.setattr(reports, "ANONYMOUS_PER_HOUR", 1)
+    url = Repo.objects.create(full_name="a/b").get_absolute_url()
+    sent = [client.post(url, {"reason": "spam", "note": note}).status_code for note in ("one", "two")]
+    assert sent == [302, 429]
