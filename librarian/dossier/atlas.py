@@ -9,10 +9,9 @@ import numpy as np
 from django.core.cache import cache
 
 from catalog.models import Repo
-from librarian.dossier.facts import interests_of
 from librarian.dossier.stars import fame_of
 from recommender import shelves, space
-from recommender.interests import CACHE_SECONDS, latest_stars
+from recommender.interests import CACHE_SECONDS, Interest, latest_stars
 from recommender.picks import Options, Visitor
 
 STARS, PICKS = 300, 24
@@ -49,9 +48,8 @@ class Atlas:
     radius: float  # Of the land around each star.
 
 
-def atlas_of(visitor: Visitor) -> Atlas | None:
+def atlas_of(visitor: Visitor, theirs: Sequence[Interest]) -> Atlas | None:
     """None if there is too little to draw. Raises NoModel."""
-    theirs = interests_of(visitor)
     groups = [each.repo_ids for each in theirs] or [tuple(set(latest_stars(visitor, STARS)) - visitor.ignored)]
     group_of = _best_known(groups)
     repos = Repo.objects.showable().select_related("fingerprint").in_bulk(group_of)

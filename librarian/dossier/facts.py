@@ -47,10 +47,11 @@ class Facts:
     craft: Craft | None = None
 
 
-def facts_of(visitor: Visitor) -> Facts:
+def facts_of(visitor: Visitor, theirs: Sequence[Interest] | None = None) -> Facts:
+    """Give their interests if you have them already."""
     if visitor.starrer is None:
         return Facts()
-    stars, theirs = stars_of(visitor), interests_of(visitor)
+    stars, theirs = stars_of(visitor), interests_of(visitor) if theirs is None else theirs
     dated = [star for star in stars if star.day][:MAX_STARS]
     languages = shares(star.language for star in stars)
     owners = shares((star.owner for star in stars if star.owner != visitor.starrer.login.lower()), OWNERS)

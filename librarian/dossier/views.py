@@ -16,7 +16,7 @@ from catalog.models import Repo
 from librarian.dossier import portraits
 from librarian.dossier.atlas import atlas_of
 from librarian.dossier.charts import charts_of
-from librarian.dossier.facts import Facts, facts_of
+from librarian.dossier.facts import facts_of, interests_of
 from librarian.dossier.stars import counted
 from recommender.interests import MAX_STARS
 from recommender.picks import NoModel, Visitor
@@ -29,10 +29,7 @@ FULL_NAME = re.compile(r"([\w.-]+/[\w.-]*[\w-])", re.ASCII)
 @never_cache
 @login_required
 def own(request: Any) -> HttpResponse:
-    visitor = visitor_of(request.user)
-    facts = facts_of(visitor)
-    likeness = _linked(portraits.likeness(request.user, visitor, facts), visitor) if facts.stars else {}
-    return _dossier(request, visitor, facts, own=True, **likeness)
+    return _dossier(request, visitor_of(request.user), own=True)
 
 
 @require_safe
@@ -42,7 +39,7 @@ def public(request: HttpRequest, login: str) -> HttpResponse:
         visitor = Visitor(find_starrer(login, request.META.get("REMOTE_ADDR")))
     except LookupFailed as failure:
         return render(request, "shelves/nobody.html", {"problem": failure, "typed": login}, status=failure.status)
-    return _dossier(request, visitor, facts_of(visitor))
+    return _dossier(request, visitor, own=False)
 
 
 @require_POST
@@ -56,11 +53,15 @@ def portrait(request: Any) -> HttpResponse:
     return render(request, "dossier/portrait.html", _linked(likeness, visitor) | {"polling": True})
 
 
-def _dossier(request: HttpRequest, visitor: Visitor, facts: Facts, **extra: Any) -> HttpResponse:
-    context = {"visitor": visitor, "facts": facts, "charts": charts_of(facts), "most": MAX_STARS}
+def _dossier(request: Any, visitor: Visitor, own: bool) -> HttpResponse:
+    theirs = interests_of(visitor)
+    facts = facts_of(visitor, theirs)
+    context = {"visitor": visitor, "facts": facts, "charts": charts_of(facts), "most": MAX_STARS, "own": own}
+    if own and facts.stars:
+        context |= _linked(portraits.likeness(request.user, visitor, facts), visitor)
     with suppress(NoModel):
-        context["atlas"] = atlas_of(visitor)
-    return render(request, "dossier/dossier.html", context | extra)
+        context["atlas"] = atlas_of(visitor, theirs)
+    return render(request, "dossier/dossier.html", context)
 
 
 def _linked(likeness: portraits.Likeness, visitor: Visitor) -> dict[str, Any]:
