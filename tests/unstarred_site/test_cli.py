@@ -40,6 +40,15 @@ def test_starting_django_loads_nothing_heavy():
     assert subprocess.check_output([sys.executable, "-c", script], env=environment, text=True).split() == []
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="Reads GNU OpenMP's report.")
+def test_training_threads_sleep_rather_than_spin_while_they_wait():
+    script = "from unstarred_site.cli import site\nwith site(database=False): import lightgbm"
+    environment = {**os.environ, "OMP_DISPLAY_ENV": "verbose"}
+    environment.pop("OMP_WAIT_POLICY", None)
+    report = subprocess.run([sys.executable, "-c", script], env=environment, text=True, capture_output=True).stderr
+    assert set(re.findall(r"GOMP_SPINCOUNT = '(\w+)'", report)) == {"0"}
+
+
 def test_a_command_starts_without_importing_the_api(unstarred, new_database):
     result = unstarred("sync", DATABASE_URL=new_database(), PYTHONPROFILEIMPORTTIME="1")
     assert result.returncode == 0
