@@ -66,8 +66,9 @@ def site(*, database: bool = True, migrate: bool = True) -> Iterator[None]:
 
     environment.load_dotenv()
     os.environ["DJANGO_SETTINGS_MODULE"] = "unstarred_site.settings"
-    # OpenMP's threads otherwise spin while they wait, which makes training several times slower on shared cores.
+    # Their threads otherwise spin while they wait, which makes training several times slower on shared cores.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     with ExitStack() as stack:
         if database:
             home = environment.prepare_home()

@@ -41,12 +41,17 @@ def test_starting_django_loads_nothing_heavy():
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Reads GNU OpenMP's report.")
-def test_training_threads_sleep_rather_than_spin_while_they_wait():
-    script = "from unstarred_site.cli import site\nwith site(database=False): import lightgbm"
-    environment = {**os.environ, "OMP_DISPLAY_ENV": "verbose"}
-    environment.pop("OMP_WAIT_POLICY", None)
-    report = subprocess.run([sys.executable, "-c", script], env=environment, text=True, capture_output=True).stderr
-    assert set(re.findall(r"GOMP_SPINCOUNT = '(\w+)'", report)) == {"0"}
+def test_training_threads_do_not_spin_while_they_wait():
+    script = """if True:
+        from unstarred_site.cli import site
+        with site(database=False):
+            import recommender.engine.ranker, threadpoolctl
+            print({pool["num_threads"] for pool in threadpoolctl.threadpool_info() if pool["user_api"] == "blas"})"""
+    environment = {name: value for name, value in os.environ.items() if not name.startswith(("OMP_", "OPENBLAS_"))}
+    environment["OMP_DISPLAY_ENV"] = "verbose"
+    result = subprocess.run([sys.executable, "-c", script], env=environment, text=True, capture_output=True)
+    assert set(re.findall(r"GOMP_SPINCOUNT = '(\w+)'", result.stderr)) == {"0"}
+    assert result.stdout == "{1}\n"
 
 
 def test_a_command_starts_without_importing_the_api(unstarred, new_database):

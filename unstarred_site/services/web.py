@@ -15,7 +15,7 @@ from catalog.encoder import Encoder, EncoderUnavailable
 from recommender.picks import NoModel
 from unstarred_site.services.address import Address
 
-ONE_THREAD_EACH = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+ONE_THREAD_EACH = ("OMP_NUM_THREADS", "MKL_NUM_THREADS")
 
 
 def serve(address: Address) -> None:
