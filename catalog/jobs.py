@@ -62,6 +62,11 @@ def start(command: str, *args: object, again: bool = False) -> bool:
     return created or again
 
 
+def withdraw(command: str) -> None:
+    """Drop the waiting request for a plain run, whose work has been done by hand."""
+    JobRequest.objects.filter(line=[command]).delete()
+
+
 def dispatch(request: JobRequest) -> None:
     async_task("catalog.job_runner.run", request.pk, cluster="slow", task_name=str(request)[:100])
 

@@ -39,6 +39,7 @@ def train(progress: Progress, activate: bool = False, config: Config = Config())
     if activate or not worse:
         # Read again, since somebody may have asked to be removed while it trained.
         snapshots.serve(version, progress=progress)
+    jobs.withdraw("train")
     return version
 
 

@@ -5,7 +5,7 @@ import pytest
 from django.core.management import call_command
 from django.db import connection
 
-from catalog import encoder, starter, text
+from catalog import encoder, jobs, starter, text
 from catalog.errors import Refusal
 from catalog.models import Fingerprint, JobRequest, Repo, Star, Starrer
 from recommender import loading, readiness, serving, shelves, snapshots, training
@@ -125,6 +125,13 @@ def test_training_is_queued_when_the_corpus_is_first_large_enough_and_when_it_ha
     ModelVersion.objects.update(config=trained.config | {"stars": stars // 2})
     training.refresh(quietly)
     assert JobRequest.objects.filter(line=["train"]).exists()
+
+
+def test_training_by_hand_stands_for_the_run_that_was_waiting_and_for_no_other(trained):
+    jobs.start("train")
+    jobs.start("train", "--seed", 1)
+    training.train(quietly, config=training.Config.from_dict(trained.config))
+    assert [request.line for request in JobRequest.objects.all()] == [["train", "--seed", "1"]]
 
 
 def test_evaluate_prints_the_full_report_and_stores_it_with_the_version(trained):
