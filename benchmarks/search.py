@@ -82,19 +82,21 @@ def index_recall(texts: list[str]) -> None:
     from catalog.models import Repo
     from librarian.search import matching
     from librarian.search.parser import parse
+    from librarian.search.results import search
 
-    def found(vector: np.ndarray, sentence: str) -> set[int]:
-        matcher = matching.Matcher("", vector, matching.Weights())
-        return matcher.candidates(Repo.objects.showable().filter(parse(sentence).only.q()))
+    def found(text: str, sentence: str) -> tuple[set, set]:
+        query = replace(parse(sentence), text=text)
+        matcher = matching.Matcher("", encoder().encode([text])[0], matching.Weights())
+        return matcher.candidates(Repo.objects.showable().filter(query.only.q())), set(search(query).repos)
 
-    print("\n| filter | exact text neighbours that pgvector returns |\n|---|---|")
+    print("\n| filter | of the exact text neighbours | of the exact first page |\n|---|---|---|")
     for sentence in ("", "in Python", "under 2k stars"):
         shares = []
-        for vector in encoder().encode(texts):
+        for text in texts:
             with patch.multiple(matching, PROBES=2**15, MAX_PROBES=2**15, WELL_KNOWN=0):
-                exact = found(vector, sentence)
-            shares.append(len(exact & found(vector, sentence)) / len(exact))
-        print(f"| {sentence or 'none'} | {np.mean(shares):.1%} |")
+                exact = found(text, sentence)
+            shares.append([len(a & b) / len(a) for a, b in zip(exact, found(text, sentence), strict=True)])
+        print("| {} | {:.1%} | {:.1%} |".format(sentence or "none", *np.mean(shares, axis=0)))
 
 
 def latency(texts: list[str], anchors: list[str]) -> None:
