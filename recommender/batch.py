@@ -31,7 +31,9 @@ def listed_people(path: Path) -> list[Starrer]:
     known = {each.login.lower(): each for each in Starrer.objects.public().named(*logins.values()).order_by("source")}
     for number, login in logins.items():
         if login.lower() not in known and not (login.lower() in HEADERS and number == min(logins)):
-            raise Refusal(f"{path}, line {number}: nobody called {login} is in the catalogue.")
+            raise Refusal(f"{path}, line {number}: nobody called {login} is in the catalogue. Give one login a line.")
+    if not known:
+        raise Refusal(f"{path} has no logins in it.")
     return list(dict.fromkeys(known[login.lower()] for login in logins.values() if login.lower() in known))
 
 

@@ -121,6 +121,9 @@ def test_a_contest_entry_has_ten_ids_for_each_listed_person_however_the_list_was
     listed.write_text("simulated-2\nnobody\n")
     with pytest.raises(Refusal, match="line 2: nobody called nobody"):
         recommend("--users-from", listed)
+    listed.write_text("user\n")
+    with pytest.raises(Refusal, match="has no logins"):
+        recommend("--users-from", listed)
 
 
 def test_reasons_never_name_a_blocked_repo(trained, imported):
