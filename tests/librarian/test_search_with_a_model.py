@@ -1,3 +1,5 @@
+import numpy as np
+
 from catalog.models import Repo, Starrer
 from librarian.models import Entry
 from librarian.search.parser import parse
@@ -8,16 +10,20 @@ from recommender.picks import Options, Visitor
 
 
 def closeness(results, direction):
-    return (space.vectors([repo.pk for repo in results.repos]) @ direction).mean()
+    """The first results count most, so that the same repos in another order differ."""
+    cosines = space.vectors([repo.pk for repo in results.repos]) @ direction
+    return np.average(cosines, weights=np.arange(len(cosines), 0, -1))
 
 
 def test_anchors_and_taste_move_results_through_the_trained_space(served):
     assert Entry.objects.count() == Repo.objects.count(), "Serving a snapshot renews the index."
     like = search(parse("like fzf in Rust"), limit=8)
-    (fzf,) = space.vectors([Repo.objects.named("junegunn/fzf").get().pk])
+    anchor = Repo.objects.named("junegunn/fzf").get().pk
+    (fzf,) = space.vectors([anchor])
     assert {repo.language for repo in like.repos} == {"Rust"}
     assert closeness(like, fzf) > closeness(search(parse("only Rust"), limit=8), fzf)
-    plain, unlike = (search(parse(sentence), limit=8) for sentence in ["terminal", "terminal, unlike fzf"])
+    without_fzf = Visitor(disliked=(anchor,))
+    plain, unlike = (search(parse(sentence), without_fzf) for sentence in ["terminal", "terminal, unlike fzf"])
     assert closeness(unlike, fzf) < closeness(plain, fzf)
 
     visitor = Visitor(Starrer.objects.order_by("pk").first())
