@@ -5,7 +5,20 @@ from hashlib import md5
 from typing import Any
 
 import numpy as np
-from django.db.models import Case, Exists, F, FloatField, Func, IntegerField, OuterRef, Q, QuerySet, Value, When
+from django.db.models import (
+    Case,
+    Exists,
+    F,
+    FloatField,
+    Func,
+    IntegerField,
+    OuterRef,
+    Q,
+    QuerySet,
+    TextField,
+    Value,
+    When,
+)
 from django.db.models.functions import Coalesce, Lower
 
 from catalog import encoder
@@ -81,11 +94,12 @@ def _repos(rows: QuerySet[Repo], sample: bool) -> Repos:
             "id": ("pk", ">i4"),
             "owner": (_hash("owner"), ">i8"),
             "name": (_hash(Func("full_name", Value("/"), Value(2), function="split_part")), ">i8"),
+            "description": (Case(When(description="", then=0), default=_hash(_letters("description"))), ">i8"),
             "language": (_hash("language"), ">i8"),
             "script": (Case(When(description="", then=0), *scripts, default=1), ">i4"),
             "parent": (Coalesce("parent", -1, output_field=IntegerField()), ">i4"),
             "created": (_day("created_at"), ">f4"),
-            **{flag: (flag, "?") for flag in ("fork", "archived", "sample")},
+            **{flag: (flag, "?") for flag in ("fork", "archived", "sample", "listed", "gone")},
         },
     )
     order = np.lexsort((columns["owner"], columns["name"]))
@@ -96,13 +110,14 @@ def _repos(rows: QuerySet[Repo], sample: bool) -> Repos:
     )  # The starter set's words stay out of real models.
     columns["language"][borrowed | (columns["language"] == hashed(""))] = columns["script"][borrowed] = 0
     text = _text(rows, Groups.of(columns["id"]))
-    text[borrowed] = 0
+    text[borrowed] = columns["description"][borrowed] = 0
     return Repos(
         flags=np.c_[columns.pop("fork"), columns.pop("archived")].astype(np.int8),
         counts=np.full((size, 3), np.nan, np.float32),
         labels=np.zeros(size, np.int64),
         text=text,
-        showable=np.isin(columns["id"], bulk.ids(rows.showable())),  # type: ignore[attr-defined]
+        showable=columns.pop("listed") & ~columns.pop("gone"),  # Blocks apply when a shelf is made, so at once.
+        doubtful=np.zeros(size, bool),
         **columns,
     )
 
@@ -143,6 +158,10 @@ def _fingerprints(rows: QuerySet[Fingerprint], by_id: Groups) -> Fingerprints:
 def _hash(text: str | Func) -> Func:
     template = "('x' || left(md5(%(expressions)s), 16))::bit(64)::bigint"
     return Func(Lower(text), template=template, output_field=IntegerField())
+
+
+def _letters(text: str) -> Func:
+    return Func(text, Value(r"\W+"), Value(""), Value("g"), function="regexp_replace", output_field=TextField())
 
 
 def _real(number: str | Func) -> Func:

@@ -19,7 +19,7 @@ class Visitor:
 
     starrer: Starrer | None = None
     liked: tuple[int, ...] = ()  # Count as their newest stars, the latest last.
-    disliked: frozenset[int] = frozenset()  # Close relatives of these sink.
+    disliked: tuple[int, ...] = ()  # Close relatives of these sink. The latest last.
     ignored: frozenset[int] = frozenset()  # Their stars that have no influence.
     hidden: frozenset[int] = frozenset()
     muted_owners: frozenset[str] = frozenset()  # In lower case.

@@ -4,17 +4,20 @@ from typing import Any
 
 import pandas as pd
 
+from recommender.gate import comparable
+
 REACHABLE = ("recall@10", "recall@50", "recall@100", "mrr", "ndcg")
 ALL = ("of_all@10", "of_all@50", "of_all@100", "of_all_mrr", "of_all_ndcg")
 
 
 def summary(report: dict[str, Any]) -> str:
     ratio, low, high = report["ratio"]
+    comparison = f"The shelf's recall@100 is {ratio:.2f} ({low:.2f} to {high:.2f}) times that of {report['opponent']}."
     return "\n".join(
         [
             f"{report['split'].capitalize()}: {report['people']:,} people gave {report['all_stars']:,} stars, "
             f"{report['stars']:,} of them reachable (on repos that somebody had starred before).",
-            f"The shelf's recall@100 is {ratio:.2f} ({low:.2f} to {high:.2f}) times that of {report['opponent']}.",
+            comparison if comparable(report) else "The baseline found none of them, so there is no ratio to it.",
             _table("Reachable stars, in %, with 95% intervals over people", _intervals(report, REACHABLE)),
         ]
     )

@@ -5,7 +5,7 @@ import logging
 import threading
 from collections.abc import Collection, Sequence
 from copy import copy
-from functools import lru_cache, partial
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -39,7 +39,6 @@ class Served:
             raise NoModel("The snapshot is from an earlier release. Run `unstarred refresh`.") from None
         self.ranker, self.upstream = model.ranker, Upstream(model.towers, model.factors, self.snapshot)
         self.index: Nearest = partial(vectors.nearest, row.vector_table)
-        self.passing = lru_cache(64)(self._passing)
 
     def in_memory(self) -> Self:
         """For bulk scoring: it scans the vectors itself, and so outlives its table if the version is switched."""
@@ -90,6 +89,7 @@ class Served:
         owners = np.array([loading.hashed(owner) for owner in visitor.muted_owners], np.int64)
         rows = [
             self.rows(starred),
+            self.withdrawn(),
             self.rows({*visitor.liked, *visitor.disliked, *visitor.hidden}),
             self.snapshot.by_owner.members(owners, len(self.snapshot.repos))[0],
         ]
@@ -97,7 +97,11 @@ class Served:
             rows.append(np.flatnonzero(self.passing(Q(topics__overlap=sorted(visitor.muted_topics)))))
         return np.concatenate(rows)
 
-    def _passing(self, condition: Q) -> np.ndarray:
+    def withdrawn(self) -> np.ndarray:
+        """The rows of the repos that are blocked or gone at this moment."""
+        return self.rows(bulk.ids(Repo.objects.filter(pk__in=Repo.objects.withdrawn_ids())))
+
+    def passing(self, condition: Q) -> np.ndarray:
         """[repos]"""
         passing = np.zeros(len(self.snapshot.repos), bool)
         passing[self.rows(bulk.ids(Repo.objects.filter(condition)))] = True

@@ -8,7 +8,7 @@ from recommender.picks import MAX_DEPTH, Options, Pick, Reason, Shelf, Visitor
 if TYPE_CHECKING:
     from recommender.serving import Served
 
-SPARE = 25  # For picks that were blocked or deleted after the snapshot was made.
+SPARE = 25  # For picks whose repos were merged or deleted after the snapshot was made.
 
 
 def shelf(visitor: Visitor, options: Options = Options()) -> Shelf:

@@ -7,6 +7,7 @@ from math import isnan
 from typing import TYPE_CHECKING
 
 from django.db import transaction
+from django.db.models import Q
 
 from catalog import starter
 from catalog.errors import Refusal
@@ -36,6 +37,7 @@ def serve(version: ModelVersion, note: str = "", progress: Progress = quietly, c
         lock("served version")
         if (last := ModelVersion.objects.served()) and last != version:
             _mark(last, ModelVersion.Status.RETIRED, f"Replaced by version {version.pk}.")
+            ModelVersion.objects.update(pinned=Q(pk=version.pk, pk__lt=last.pk))
         _mark(version, ModelVersion.Status.SERVED, note)
     if not version.sample:
         starter.remove()
@@ -53,6 +55,7 @@ def renew(version: ModelVersion, progress: Progress = quietly, corpus: "Corpus |
     from recommender import loading, vectors
     from recommender.engine import files
     from recommender.engine.building import build_snapshot
+    from recommender.engine.trust import vetted
 
     model = files.load_model(storage.fetch(version))
     progress("Reading the corpus")
@@ -63,7 +66,7 @@ def renew(version: ModelVersion, progress: Progress = quietly, corpus: "Corpus |
             storage.fetch(latest)
             return
     progress("Making a snapshot")
-    snapshot = build_snapshot(corpus, model.towers, model.factors)
+    snapshot = build_snapshot(vetted(corpus), model.towers, model.factors)
     row = Snapshot(
         version=version,
         digest=digest,
@@ -71,6 +74,7 @@ def renew(version: ModelVersion, progress: Progress = quietly, corpus: "Corpus |
         people=int((snapshot.volume > 0).sum()),
         repos=len(corpus.repos),
         stars=len(corpus.stars),
+        doubtful=int(snapshot.doubtful.sum()),
         has_text=bool(snapshot.text_width),
     )
     storage.store(row, partial(files.save_snapshot, snapshot))

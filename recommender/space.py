@@ -13,8 +13,6 @@ if TYPE_CHECKING:
     from recommender.engine.seeker import Seeker
     from recommender.serving import Served
 
-SPARE = 10  # For repos that were blocked or deleted after the snapshot was made.
-
 
 def vectors(repo_ids: Sequence[int]) -> np.ndarray:
     """[repo_ids, dimensions], of length 1; zeros for an id that no repo has."""
@@ -41,8 +39,8 @@ def nearest(
     vector: np.ndarray, limit: int, only: RepoFilter = RepoFilter(), without: Collection[int] = ()
 ) -> list[int]:
     served = _served()
-    allowed = served.snapshot.showable & (served.passing(only.q()) if only else True)
-    allowed[served.rows(without)] = False
+    allowed = served.snapshot.showable & ~served.snapshot.doubtful & (served.passing(only.q()) if only else True)
+    allowed[served.rows(without)] = allowed[served.withdrawn()] = False
     return served.snapshot.repos.id[served.index(served.snapshot, vector.astype(np.float32), limit, allowed)].tolist()
 
 
@@ -50,21 +48,21 @@ def similar(repo: Repo, limit: int, without: Collection[int] = ()) -> list[Repo]
     from recommender.engine import neighbours
 
     seeker = _at(repo, without)
-    return _repos(seeker, neighbours.similar(seeker, limit + SPARE), limit)
+    return _repos(seeker, neighbours.similar(seeker, limit))
 
 
 def does_similar(repo: Repo, limit: int, without: Collection[int] = ()) -> list[Repo]:
     from recommender.engine import neighbours
 
     seeker = _at(repo, without)
-    return _repos(seeker, neighbours.similar(seeker, limit + SPARE, together=0), limit)
+    return _repos(seeker, neighbours.similar(seeker, limit, together=0))
 
 
 def starred_together(repo: Repo, limit: int, without: Collection[int] = ()) -> list[Repo]:
     from recommender.engine import neighbours
 
     seeker = _at(repo, without)
-    return _repos(seeker, neighbours.starred_together(seeker, limit + SPARE), limit)
+    return _repos(seeker, neighbours.starred_together(seeker, limit))
 
 
 def _served() -> "Served":
@@ -78,7 +76,7 @@ def _at(repo: Repo, without: Collection[int]) -> "Seeker":
     return served.seeker(served.history(Visitor(liked=(repo.pk,), hidden=frozenset(without))))
 
 
-def _repos(seeker: "Seeker", rows: np.ndarray, limit: int) -> list[Repo]:
+def _repos(seeker: "Seeker", rows: np.ndarray) -> list[Repo]:
     ids = seeker.snapshot.repos.id[rows].tolist()
     found = Repo.objects.showable().select_related("fingerprint").in_bulk(ids)
-    return [found[pk] for pk in ids if pk in found][:limit]
+    return [found[pk] for pk in ids if pk in found]

@@ -11,8 +11,9 @@ from catalog import encoder, jobs, starter, text
 from catalog.errors import Refusal
 from catalog.jobs import Progress
 from catalog.models import Repo
-from recommender import loading, snapshots, storage
+from recommender import gate, loading, snapshots, storage
 from recommender.engine import evaluation, files, splits
+from recommender.engine.calibration import Correction
 from recommender.engine.corpus import Corpus
 from recommender.engine.ranker import RankerConfig
 from recommender.engine.tower_training import TowerConfig
@@ -24,19 +25,16 @@ SAMPLE = Config(histories=300, towers=TowerConfig(min_steps=100, epochs=1), rank
 
 
 def train(progress: Progress, activate: bool = False, config: Config = Config()) -> ModelVersion:
-    """Registers a version of the real corpus, and serves it unless it does clearly worse than its baseline."""
+    """Registers a version of the real corpus, and serves it if it passes the gate."""
     corpus = _real_corpus(progress)
     version = _fit(corpus, config, progress, sample=False)
-    if worse := evaluation.clearly_worse(version.metrics):
-        ratio, low, high = version.metrics["ratio"]
-        version.note = (
-            f"Its recall@100 was {ratio:.2f} ({low:.2f} to {high:.2f}) times that of {version.metrics['opponent']}."
-        )
-        version.note += (
-            " Served all the same, on request." if activate else " That is clearly worse, so it was not served."
-        )
+    if objection := gate.objection(version.metrics, ModelVersion.objects.served()):
+        outcome = "Served all the same, on request." if activate else "It was not served."
+        version.note = f"{objection} {outcome}"
+    elif not gate.comparable(version.metrics):
+        version.note = "There were too few stars to compare it with a baseline, so its quality is unknown."
     version.save()
-    if activate or not worse:
+    if activate or not objection:
         # Read again, since somebody may have asked to be removed while it trained.
         snapshots.serve(version, progress=progress)
     jobs.withdraw("train")
@@ -104,7 +102,7 @@ def _fit(corpus: Corpus, config: Config, progress: Progress, sample: bool) -> Mo
     progress("Scoring the last split")
     metrics = {} if sample else evaluation.measure(rehearsal)
     progress("Fitting on everything")
-    model = finish(corpus, rehearsal, config)
+    model = finish(corpus, rehearsal, config, Correction(*metrics.get("correction", ())))
     facts = {
         "stars": loading.corpus_people(sample).aggregate(stars=Count("stars__repo"))["stars"],
         "windowed": isfinite(rehearsal.test.start),

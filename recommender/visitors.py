@@ -22,7 +22,7 @@ def visitor_of(user: User | AnonymousUser) -> Visitor:
     return Visitor(
         starrer=starrer_of(user),
         liked=tuple(repo for repo, kind in verdicts.items() if kind in (Feedback.Kind.SAVED, Feedback.Kind.LIKED)),
-        disliked=frozenset(repo for repo, kind in verdicts.items() if kind == Feedback.Kind.DISMISSED),
+        disliked=tuple(repo for repo, kind in verdicts.items() if kind == Feedback.Kind.DISMISSED),
         ignored=frozenset(repo for repo, kind in verdicts.items() if kind == Feedback.Kind.IGNORED),
         hidden=frozenset(repo for repo, kind in verdicts.items() if kind == Feedback.Kind.IGNORED),
         muted_owners=frozenset(name for kind, name in mutes if kind == Mute.Kind.OWNER),

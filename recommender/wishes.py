@@ -28,5 +28,5 @@ def seeker_for(served: Served, visitor: Visitor, options: Options) -> Seeker:
 def wishes_of(served: Served, visitor: Visitor, options: Options) -> Wishes:
     fatigue = np.zeros(len(served.snapshot.repos) + 1, np.float32)  # A spare place for repos that it lacks.
     fatigue[served.snapshot.by_id.first(np.array(list(visitor.fatigue)))] = list(visitor.fatigue.values())
-    liked, disliked = (served.profiles(ids[-MAX_FEEDBACK:]) for ids in (visitor.liked, sorted(visitor.disliked)))
+    liked, disliked = (served.profiles(ids[-MAX_FEEDBACK:]) for ids in (visitor.liked, visitor.disliked))
     return Wishes(options.adventure, liked, disliked, fatigue)

@@ -1,4 +1,5 @@
 from django.contrib.postgres.fields import ArrayField
+from django.contrib.postgres.indexes import GinIndex
 from django.db import models
 from django.db.models import Value
 from django.db.models.functions import Lower, Upper
@@ -7,6 +8,8 @@ from pgvector.django import HalfVectorField
 
 from catalog.encoder import DIMENSIONS
 from catalog.models.blocks import BlockedOwner
+
+WITHDRAWN = models.Q(gone=True) | models.Q(blocked=True)
 
 
 class TextVector(models.Model):
@@ -26,7 +29,12 @@ class TextVector(models.Model):
 class RepoQuerySet(models.QuerySet["Repo"]):
     def nameable(self) -> "RepoQuerySet":
         """The repos that a page may name to somebody who starred them."""
-        return self.filter(gone=False, blocked=False).exclude(owner__in=BlockedOwner.objects.values("name"))
+        return self.exclude(WITHDRAWN).exclude(owner__in=BlockedOwner.objects.values("name"))
+
+    def withdrawn_ids(self) -> "RepoQuerySet":
+        """The keys of the rest, in a form that reads only indexes."""
+        by_owner = self.filter(owner__in=BlockedOwner.objects.values("name")).values("pk")
+        return self.filter(WITHDRAWN).values("pk").union(by_owner)  # type: ignore[return-value]
 
     def showable(self) -> "RepoQuerySet":
         """The repos that may be recommended or found."""
@@ -75,6 +83,8 @@ class Repo(models.Model):
         indexes = [
             models.Index(fields=["owner"], name="repos_by_owner"),
             models.Index(Upper("language"), name="repos_by_language"),
+            models.Index(fields=["id"], condition=WITHDRAWN, name="withdrawn_repos"),
+            GinIndex(fields=["topics"], name="repos_by_topic"),
         ]
 
     def __str__(self) -> str:

@@ -10,7 +10,6 @@ from recommender.engine.corpus import Corpus
 from recommender.engine.factors import Factors
 from recommender.engine.snapshot import Profiles, Snapshot
 from recommender.engine.towers import Towers
-from recommender.engine.trust import trusted
 
 POOL = 12_000
 FRESH_DAYS = 120
@@ -19,7 +18,7 @@ MAX_STARS = 2_000  # Likewise a person's latest stars.
 
 
 def build_snapshot(corpus: Corpus, towers: Towers, factors: Factors, content: np.ndarray | None = None) -> Snapshot:
-    """`content` saves computing `towers.layout.content(corpus.known_repos())` again."""
+    """Of a vetted corpus. `content` saves computing `towers.layout.content(corpus.known_repos())` again."""
     known, stars, ages, width = corpus.known_repos(), corpus.stars, corpus.ages, towers.layout.text_width
     repos = Profiles.of(known, towers, content)
     vectors = towers.place(repos.content, repos.slot)
@@ -30,10 +29,9 @@ def build_snapshot(corpus: Corpus, towers: Towers, factors: Factors, content: np
 
     count, (trend, heat) = corpus.star_counts.astype(np.float32), facts.popularity(corpus)
     week, month = (trend[facts.HALF_LIVES.index(days)] for days in (7, 30))
-    showable = known.showable & trusted(corpus, known)
     # GitHub's counts bring in the repos that search has found and that nobody here has starred yet.
     promise = np.fmax(heat, np.log(known.counts[:, 0] + 1) / 2 - 9)
-    pool = np.flatnonzero(showable)
+    pool = np.flatnonzero(known.showable & ~known.doubtful)
     pool = np.sort(pool[top(promise[pool], POOL)])
 
     later_stars = (corpus.starts[stars.person + 1] - np.arange(len(stars))).astype(np.float32)
@@ -43,7 +41,8 @@ def build_snapshot(corpus: Corpus, towers: Towers, factors: Factors, content: np
         text_width=width,
         repos=repos,
         vectors=vectors,
-        showable=showable,
+        showable=known.showable,
+        doubtful=known.doubtful,
         by_id=by_id,
         by_owner=Groups.of(repos.owner, heat),
         by_name=Groups.of(repos.name, heat),

@@ -30,8 +30,11 @@ class Layout:
     born: float  # Ages are measured from this day, so that a repo's row stays the same.
 
     @classmethod
-    def fit(cls, earliest: Corpus, whole: Corpus, seed: int) -> Self:
-        """Learns from `earliest` alone; `whole` says only which fields exist."""
+    def fit(cls, earliest: Corpus, whole: Corpus, scored_from: float, seed: int) -> Self:
+        """Learns from `earliest` alone; `whole` says only which fields exist.
+
+        A field is an input only if it was there by `scored_from`, so that the towers that are scored have used it.
+        """
         starred = np.flatnonzero(earliest.star_counts)
         text = earliest.repos.text[np.random.default_rng(seed).permutation(starred)[:CHUNK]].astype(np.float32)
         text = text[text.any(1)]
@@ -40,13 +43,15 @@ class Layout:
         axes = np.linalg.eigh((text - centre).T @ (text - centre))[1][:, ::-1][:, :width]
         languages, repos = np.unique(earliest.repos.language[starred], return_counts=True)
         commonest = languages[np.argsort(-repos, kind="stable")]
-        labels = np.bitwise_or.reduce(whole.fingerprints.labels, initial=0)
+        counted = whole.counts.repo[whole.counts.day < scored_from]
+        labelled = whole.fingerprints.labels[whole.fingerprints.day < scored_from]
+        labels = np.bitwise_or.reduce(labelled, initial=0) * (2 * len(labelled) >= len(whole.fingerprints))
         return cls(
             centre,
             np.ascontiguousarray(axes),
             commonest[commonest != 0][:LANGUAGES],
             np.flatnonzero(labels >> np.arange(63) & 1),
-            has_counts=bool(np.isin(starred, whole.counts.repo).mean() >= ENOUGH_COVERAGE),
+            has_counts=bool(np.isin(starred, counted).mean() >= ENOUGH_COVERAGE),
             has_created=bool(np.isfinite(earliest.repos.created[starred]).mean() >= ENOUGH_COVERAGE),
             born=float(np.nanmax(earliest.repos.created[starred], initial=0)),
         )

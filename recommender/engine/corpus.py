@@ -8,6 +8,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from recommender.engine.arrays import Columns, fading
+from recommender.engine.standing import SETTLED_DAYS, standing
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,7 @@ class Repos(Columns):
     id: np.ndarray
     owner: np.ndarray
     name: np.ndarray
+    description: np.ndarray  # 0 if it has none.
     language: np.ndarray  # 0 if unknown.
     script: np.ndarray  # Of the description; 0 if there is none.
     parent: np.ndarray  # The id of the repo that it forks, or -1.
@@ -26,6 +28,7 @@ class Repos(Columns):
     labels: np.ndarray  # Its fingerprint, a bit for each word of the vocabulary.
     text: np.ndarray  # [repos, dimensions]; zeros if it has no vector.
     showable: np.ndarray
+    doubtful: np.ndarray  # Not vouched for, or a copy: shown only to people who have starred its owner.
 
 
 @dataclass(frozen=True)
@@ -90,7 +93,8 @@ class Corpus:
         """The corpus at its own present, from stars in any order."""
         keys = people.login[stars.person], repos.owner[stars.repo], repos.name[stars.repo]
         stars = stars[oldest_first(stars.day, *keys, stars.person)]
-        now = latest_active_day(stars) + 1
+        established = cls(repos, people, stars, counts, fingerprints).standing > 0.5
+        now = latest_active_day(stars[established[stars.person]]) + 1
         later = stars.exact & (stars.day >= now)
         only_later = _any(stars.repo[later], repos) & ~_any(stars.repo[~later], repos) & ~_any(counts.repo, repos)
         repos = replace(repos, showable=repos.showable & ~only_later)
@@ -124,6 +128,13 @@ class Corpus:
     def activity(self) -> np.ndarray:
         """[people]: their stars lately."""
         return np.bincount(self.stars.person, fading(self.ages, 30), len(self.people)).astype(np.float32)
+
+    @cached_property
+    def standing(self) -> np.ndarray:
+        """[people]"""
+        stars = self.stars
+        settled = ~stars.exact | (stars.day < np.nanmax(stars.day, initial=0) - SETTLED_DAYS)
+        return standing(stars.person, stars.repo, settled, self.people.id)
 
     @cached_property
     def starts(self) -> np.ndarray:

@@ -9,14 +9,16 @@ import numpy as np
 
 from recommender.engine.arrays import top
 from recommender.engine.building import build_snapshot
+from recommender.engine.calibration import Correction, cross_fitted
 from recommender.engine.history import History
 from recommender.engine.metrics import DEPTH, Targets, calibration, figures, interval, share
 from recommender.engine.ranker import Ranker
-from recommender.engine.ranking import rank, towers_score
+from recommender.engine.ranking import Ranking, rank, towers_score
 from recommender.engine.seeker import Seeker
 from recommender.engine.sources import SOURCES
 from recommender.engine.tower_training import fit_towers
 from recommender.engine.training import Config, Rehearsal
+from recommender.engine.trust import vetted
 
 MAX_PEOPLE = 1200
 HISTORY_LENGTHS = (1, 10, 100, 1000)
@@ -36,7 +38,7 @@ def measure(rehearsal: Rehearsal, controls: dict[str, Method] | None = None) -> 
     methods = _baselines(rehearsal) | (controls or {})
     lists = {name: np.full((len(people), DEPTH), -1) for name in ("shelf", *methods)}
     offered, found = np.zeros(len(SOURCES)), np.zeros((len(hidden), len(SOURCES)), bool)
-    predicted, starred = [], []
+    picks = []
     for place, person in enumerate(people):
         seeker = Seeker(rehearsal.upstream, History.in_corpus(test.past, snapshot, person))
         ranking, theirs = rank(seeker, rehearsal.ranker, DEPTH), targets.person == place
@@ -45,8 +47,7 @@ def measure(rehearsal: Rehearsal, controls: dict[str, Method] | None = None) -> 
         from_source = np.isfinite(ranking.candidates.ranks)
         offered += from_source.sum(0)
         found[theirs] = (targets.repo[theirs, None] == ranking.candidates.rows) @ from_source
-        predicted += ranking.probabilities
-        starred += np.isin(ranking.rows, targets.repo[theirs]).tolist()
+        picks.append(_outcomes(ranking, targets.repo[theirs]))
 
     hits = {name: np.isfinite(targets.ranks(rows)) & targets.reachable for name, rows in lists.items()}
     opponent = "trending" if snapshot.dated else "popular"
@@ -72,17 +73,21 @@ def measure(rehearsal: Rehearsal, controls: dict[str, Method] | None = None) -> 
         },
     }
     if rehearsal.ranker:
-        for seeker in _idle(rehearsal, len(people)):
-            predicted += rank(seeker, rehearsal.ranker, DEPTH).probabilities
-        starred += [False] * (len(predicted) - len(starred))
-        report["calibration"] = calibration(np.array(predicted), np.array(starred))
-        report["mean_probability"] = share(np.array(predicted))
+        idle = _idle(rehearsal, len(people))
+        picks += [_outcomes(rank(seeker, rehearsal.ranker, DEPTH), np.empty(0)) for seeker in idle]
+        log_odds, starred = np.concatenate(picks).T
+        predicted = cross_fitted(log_odds, starred, np.repeat(np.arange(len(picks)), [len(each) for each in picks]))
+        report["calibration"] = calibration(predicted, starred)
+        report["mean_probability"] = share(predicted)
+        report["correction"] = Correction.fit(log_odds, starred)
     return report
 
 
-def clearly_worse(report: dict[str, Any]) -> bool:
-    """Whether the opponent found some stars, and the whole interval of the paired ratio lies below 1."""
-    return bool(report) and report["methods"][report["opponent"]]["recall@100"][0] > 0 and report["ratio"][2] < 1
+def _outcomes(ranking: Ranking, starred: np.ndarray) -> np.ndarray:
+    """[picks, 2]: the log-odds of each, and whether it was starred."""
+    if ranking.log_odds is None:
+        return np.empty((0, 2))
+    return np.c_[ranking.log_odds[ranking.chosen], np.isin(ranking.rows, starred)]
 
 
 def shuffled_controls(rehearsal: Rehearsal, config: Config) -> dict[str, Method]:
@@ -91,7 +96,7 @@ def shuffled_controls(rehearsal: Rehearsal, config: Config) -> dict[str, Method]
     dealt = replace(past, stars=replace(past.stars, repo=rng.permutation(past.stars.repo)))
     content = upstream.snapshot.repos.content
     towers = fit_towers(dealt, upstream.towers.layout, content, config.towers, config.seed)
-    blind = replace(upstream, towers=towers, snapshot=build_snapshot(past, towers, upstream.factors, content))
+    blind = replace(upstream, towers=towers, snapshot=build_snapshot(vetted(past), towers, upstream.factors, content))
     examples = [replace(example, starred=rng.permutation(example.starred)) for example in rehearsal.learned]
     ranker = Ranker.fit(examples, config.ranker, config.seed)
     return {

@@ -11,6 +11,7 @@ import torch
 from safetensors.numpy import save_file
 from safetensors.torch import load_file
 
+from recommender.engine.calibration import Correction
 from recommender.engine.content import Layout
 from recommender.engine.corpus import Corpus
 from recommender.engine.factors import Factors
@@ -31,6 +32,7 @@ def save_model(model: Model, path: Path) -> None:
         "known_ids": model.towers.known_ids,
         "ranker": np.frombuffer(model.ranker.to_text().encode() if model.ranker else b"", np.uint8),
         **({"prior": model.ranker.prior, "pace": model.ranker.pace} if model.ranker else {}),
+        **({"correction": np.array(model.ranker.correction)} if model.ranker else {}),
         **{f"towers.{name}": weights.numpy() for name, weights in model.towers.state_dict().items()},
     }
     save_file(arrays | _flatten(model.towers.layout, "layout") | _flatten(model.factors, "factors"), path)
@@ -43,7 +45,8 @@ def load_model(path: Path) -> Model:
     towers = Towers(_rebuild(Layout, "layout", arrays), arrays["known_ids"])
     towers.load_state_dict({name: torch.from_numpy(arrays[f"towers.{name}"]) for name in towers.state_dict()})
     trees = arrays["ranker"].tobytes().decode()
-    ranker = Ranker.from_text(trees, arrays["prior"], arrays["pace"]) if trees else None
+    correction = Correction(*arrays.get("correction", ()))
+    ranker = Ranker.from_text(trees, arrays["prior"], arrays["pace"], correction) if trees else None
     return Model(towers, _rebuild(Factors, "factors", arrays), ranker)
 
 

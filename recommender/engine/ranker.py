@@ -15,9 +15,8 @@ import torch  # First, because it brings the OpenMP library that LightGBM would 
 
 # isort: split
 import lightgbm
-from scipy.optimize import minimize
-from scipy.special import expit
 
+from recommender.engine.calibration import Correction, regress
 from recommender.engine.credit import leaf_credits
 from recommender.engine.features import Features
 
@@ -54,6 +53,7 @@ class Ranker:
     booster: lightgbm.Booster
     prior: np.ndarray  # [2, PRIOR]: the line's slopes, and each feature's mean in training.
     pace: np.ndarray  # The regression's weights.
+    correction: Correction = Correction()
 
     @classmethod
     def fit(cls, examples: Sequence[Example], config: RankerConfig, seed: int) -> Self | None:
@@ -77,11 +77,11 @@ class Ranker:
         booster = lightgbm.train(settings, data, config.trees)
         scores = line + np.asarray(booster.predict(table, raw_score=True, num_threads=torch.get_num_threads()))
         terms = np.concatenate([_pace_terms(example.features) for example in examples])
-        return cls(booster, prior, _regress(terms, starred, scores, stands_for))
+        return cls(booster, prior, regress(terms, starred, scores, stands_for))
 
     @classmethod
-    def from_text(cls, text: str, prior: np.ndarray, pace: np.ndarray) -> Self:
-        return cls(lightgbm.Booster(model_str=text), prior, pace)
+    def from_text(cls, text: str, prior: np.ndarray, pace: np.ndarray, correction: Correction) -> Self:
+        return cls(lightgbm.Booster(model_str=text), prior, pace, correction)
 
     def to_text(self) -> str:
         return self.booster.model_to_string()
@@ -117,14 +117,3 @@ class Ranker:
 def _pace_terms(features: Features) -> np.ndarray:
     logs = np.log1p(np.nan_to_num(features.table(PACE)))
     return np.c_[np.ones(len(logs)), logs, logs[:, -1] < 3]  # The last is for newcomers, whose pace is hardly known.
-
-
-def _regress(terms: np.ndarray, outcome: np.ndarray, offset: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Logistic regression, with a light pull towards zero for terms that the corpus says little about."""
-
-    def loss(beta: np.ndarray) -> tuple[float, np.ndarray]:
-        logits, pull = offset + terms @ beta, np.r_[0, beta[1:]]
-        value = weights @ (np.logaddexp(0, logits) - outcome * logits) + 5 * pull @ pull
-        return value, (weights * (expit(logits) - outcome)) @ terms + 10 * pull
-
-    return minimize(loss, np.zeros(terms.shape[1]), jac=True, method="L-BFGS-B").x

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit
 
 from recommender.engine import features
+from recommender.engine.calibration import Correction
 from recommender.engine.candidates import Candidates, gather
 from recommender.engine.features import Features
 from recommender.engine.ranker import Ranker
@@ -17,6 +17,7 @@ from recommender.engine.variety import spread
 
 # How much of a repo's heat is taken from its log-odds, from the popular end of the control to the adventurous one.
 TILT = (-0.6, 0.1, 0.9)
+ARCHIVED = 3.0  # The log-odds that an archived repo loses. No window can teach it, since archiving has no date.
 FEEDBACK = 2.5  # The log-odds that a twin of a liked repo gains, and a twin of a disliked one loses.
 
 
@@ -37,6 +38,7 @@ class Ranking:
     log_odds: np.ndarray | None  # [candidates]; None without a ranker.
     liking: np.ndarray  # [candidates]: what liked repos added.
     chosen: np.ndarray  # Places among the candidates, best first.
+    correction: Correction
 
     @property
     def rows(self) -> np.ndarray:
@@ -44,7 +46,9 @@ class Ranking:
 
     @property
     def probabilities(self) -> list[float | None]:
-        return [None] * len(self.chosen) if self.log_odds is None else expit(self.log_odds[self.chosen]).tolist()
+        if self.log_odds is None:
+            return [None] * len(self.chosen)
+        return self.correction.probabilities(self.log_odds[self.chosen]).tolist()
 
 
 def rank(seeker: Seeker, ranker: Ranker | None, limit: int, wishes: Wishes = Wishes()) -> Ranking:
@@ -57,10 +61,12 @@ def rank(seeker: Seeker, ranker: Ranker | None, limit: int, wishes: Wishes = Wis
     liking = _pull(seeker, wishes.liked, rows)
     score = towers_score(seeker, rows) if log_odds is None else log_odds
     score = score - tilt * snapshot.heat[rows] + liking - _pull(seeker, wishes.disliked, rows)
+    score -= ARCHIVED * snapshot.fact("archived")[rows]
     if wishes.fatigue is not None:
         score -= wishes.fatigue[rows]
     order = np.argsort(-score, kind="stable")
-    return Ranking(candidates, table, log_odds, liking, order[spread(snapshot, rows[order], limit)])
+    chosen = order[spread(snapshot, rows[order], limit)]
+    return Ranking(candidates, table, log_odds, liking, chosen, ranker.correction if ranker else Correction())
 
 
 def towers_score(seeker: Seeker, rows: np.ndarray) -> np.ndarray:

@@ -58,7 +58,11 @@ class Seeker:
     @cached_property
     def unseen(self) -> np.ndarray:
         """[repos]: what could be on their shelf, filters aside."""
-        unseen = self.snapshot.showable & (self.snapshot.repos.owner != self.history.login)
+        snapshot = self.snapshot
+        unseen = snapshot.showable & ~snapshot.doubtful
+        familiar = snapshot.by_owner.members(np.unique(self.history.stars.owner), len(unseen))[0]
+        unseen[familiar] = snapshot.showable[familiar]
+        unseen &= snapshot.repos.owner != self.history.login
         unseen[self.rows[self.rows >= 0]] = unseen[self.history.seen] = False
         return unseen
 

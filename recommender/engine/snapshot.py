@@ -43,6 +43,7 @@ class Snapshot:
     repos: Profiles
     vectors: np.ndarray  # [repos, towers' dimensions]
     showable: np.ndarray
+    doubtful: np.ndarray
     by_id: Groups
     by_owner: Groups
     by_name: Groups

@@ -38,6 +38,7 @@ class Plan:
 
     splits: Iterator[Split]
     count: int
+    last_start: float = np.inf
 
 
 def usual_plan(corpus: Corpus, people: int, seed: int) -> Plan:
@@ -45,7 +46,8 @@ def usual_plan(corpus: Corpus, people: int, seed: int) -> Plan:
     starts = _window_starts(corpus, people)
     if not starts:
         return Plan(iter(_held_out(corpus, people, seed)), 2)
-    return Plan((_window(corpus, start, start + HORIZON, f"{HORIZON}-day window") for start in starts), len(starts))
+    windows = (_window(corpus, start, start + HORIZON, f"{HORIZON}-day window") for start in starts)
+    return Plan(windows, len(starts), starts[-1])
 
 
 def percentile_plan(corpus: Corpus, people: int) -> Plan | None:
@@ -55,7 +57,7 @@ def percentile_plan(corpus: Corpus, people: int) -> Plan | None:
     cut = float(np.floor(np.percentile(corpus.stars.day[corpus.stars.exact], 80)))
     spans = [(start, start + HORIZON) for start in _window_starts(corpus.before(cut), people)] + [(cut, corpus.now)]
     splits = (_window(corpus, *span, "80th-percentile split") for span in spans)
-    return Plan(splits, len(spans)) if len(spans) > 1 else None
+    return Plan(splits, len(spans), cut) if len(spans) > 1 else None
 
 
 def _window_starts(corpus: Corpus, people: int) -> list[float]:

@@ -1,7 +1,7 @@
 """Walks forward through the splits, so that nothing upstream has seen a star that the ranker learns from."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, Self
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from recommender.engine import features
 from recommender.engine.arrays import Groups
 from recommender.engine.building import build_snapshot
+from recommender.engine.calibration import Correction
 from recommender.engine.candidates import gather
 from recommender.engine.content import Layout
 from recommender.engine.corpus import Corpus
@@ -19,6 +20,7 @@ from recommender.engine.seeker import Seeker, Upstream
 from recommender.engine.splits import Plan, Split
 from recommender.engine.tower_training import TowerConfig, fit_towers
 from recommender.engine.towers import Towers
+from recommender.engine.trust import vetted
 
 URGENCY_DAYS = 15
 
@@ -71,7 +73,7 @@ def rehearse(corpus: Corpus, plan: Plan, config: Config, progress: Progress) -> 
     for done, split in enumerate(plan.splits):
         progress("Fitting towers and factors, and gathering the ranker's examples", done, plan.count)
         if upstream is None:
-            upstream = advance(None, split.past, Layout.fit(split.past, corpus, config.seed), config)
+            upstream = advance(None, split.past, Layout.fit(split.past, corpus, plan.last_start, config.seed), config)
         elif split.past is not fitted_on:
             upstream = advance(upstream, split.past, upstream.towers.layout, config)
         fitted_on = split.past
@@ -87,15 +89,17 @@ def rehearse(corpus: Corpus, plan: Plan, config: Config, progress: Progress) -> 
     return Rehearsal(split, upstream, Ranker.fit(learned, config.ranker, config.seed), learned, withheld)
 
 
-def finish(corpus: Corpus, rehearsal: Rehearsal, config: Config) -> Model:
+def finish(corpus: Corpus, rehearsal: Rehearsal, config: Config, correction: Correction) -> Model:
     """Learns from everything."""
     ranker = Ranker.fit(rehearsal.learned + rehearsal.withheld, config.ranker, config.seed)
+    ranker = ranker and replace(ranker, correction=correction)
     upstream = advance(rehearsal.upstream, corpus, rehearsal.upstream.towers.layout, config)
     return Model(upstream.towers, upstream.factors, ranker)
 
 
 def advance(earlier: Upstream | None, corpus: Corpus, layout: Layout, config: Config) -> Upstream:
     """Everything upstream of the ranker, fitted on `corpus` alone and warm-started from an earlier one."""
+    corpus = vetted(corpus)
     content, seed = layout.content(corpus.known_repos()), config.seed + len(corpus.stars)
     effort = config.warm_effort if earlier else 1
     towers = fit_towers(corpus, layout, content, config.towers, seed, earlier.towers if earlier else None, effort)

@@ -1,24 +1,59 @@
-"""Keeps one account from putting junk on other people's shelves."""
+"""A few accounts can't make a trend: stars count as far as they are vouched for.
+
+A star weighs its account's standing. The stars that a ring gives to one repo weigh as much as one star, or nothing if
+the ring is most of the repo's starrers. A repo's support is the sum of those weights, and it keeps at most twice that
+many dated stars. So newcomers can add to a trend that established people have begun, but can't begin one.
+"""
+
+from dataclasses import replace
 
 import numpy as np
 
 from recommender.engine.arrays import tally
-from recommender.engine.corpus import Corpus, Repos, Stars
+from recommender.engine.copies import copies
+from recommender.engine.corpus import Corpus, Stars
+from recommender.engine.lockstep import ring_mates
 
+STARS_PER_SUPPORT = 2
+VOUCHED = 0.5  # The support that a repo needs to be promoted.
+GITHUB_STARS = 20  # This many besides ours give it that support.
 FLOOD = 100  # Stars within about a month on repos that nobody else has starred.
-VOUCHED = 20  # Stars on GitHub.
 
 
-def trusted(corpus: Corpus, repos: Repos) -> np.ndarray:
-    """[repos]: false where a repo's only star is one of a flood, or where it has none here and few on GitHub."""
-    lone = corpus.stars[corpus.star_counts[corpus.stars.repo] == 1]
-    lone_nearby = _within_a_month(lone, lone)
-    # Where others' stars have dates, an inexact one may be part of many years' stars that were first seen together.
-    backlog = ~lone.exact & np.isfinite(corpus.now) & (lone_nearby < 0.8 * _within_a_month(corpus.stars, lone))
+def vetted(corpus: Corpus) -> Corpus:
+    """Without the stars that nothing vouches for, and with `repos.doubtful` set. It uses nothing after `now`."""
+    stars, count, repos = corpus.stars, corpus.star_counts, corpus.known_repos()
+    mates = ring_mates(corpus)
+    captured = (mates > 1) & (mates > count[stars.repo] / 2)
+    weights = corpus.standing[stars.person] / mates * ~captured * ~_flooded(corpus)
+    support = np.bincount(stars.repo, weights, len(repos))
     github_stars = repos.counts[:, 0]
-    doubtful = (corpus.star_counts == 0) & np.isfinite(github_stars)
-    doubtful[lone.repo[(lone_nearby >= FLOOD) & ~backlog]] = True
-    return ~doubtful | (github_stars >= VOUCHED)
+    witnessed = (github_stars >= GITHUB_STARS + count) & (np.bincount(stars.repo, captured, len(repos)) == 0)
+    unheard_of = (count == 0) & np.isnan(github_stars)  # Imported for its details alone, so nobody is pushing it.
+    doubtful = (support < VOUCHED) & ~witnessed & ~unheard_of | copies(corpus, repos, support)
+
+    by_weight = np.lexsort((-weights, stars.repo))
+    place = np.empty(len(stars), int)
+    place[by_weight] = np.arange(len(stars)) - (np.cumsum(count) - count)[stars.repo[by_weight]]
+    excess = stars.exact & (place >= (STARS_PER_SUPPORT * support).astype(int).clip(1)[stars.repo])
+    return replace(corpus, stars=stars[~excess], repos=replace(corpus.repos, doubtful=doubtful))
+
+
+def _flooded(corpus: Corpus) -> np.ndarray:
+    """[stars]. Where most of the usual person's stars are lone ones, as in a small corpus, a lone star is no sign."""
+    stars, volume = corpus.stars, np.diff(corpus.starts)
+    flooded = corpus.star_counts[stars.repo] == 1
+    if (
+        not len(stars)
+        or np.median(np.bincount(stars.person, flooded, len(volume))[volume > 0] / volume[volume > 0]) > 0.5
+    ):
+        return np.zeros(len(stars), bool)
+    lone = stars[flooded]
+    nearby = _within_a_month(lone, lone)
+    # An inexact star may be part of many years' stars that were first seen together.
+    backlog = ~lone.exact & (nearby < 0.8 * _within_a_month(stars, lone))
+    flooded[flooded] = (nearby >= FLOOD) & ~backlog
+    return flooded
 
 
 def _within_a_month(counted: Stars, around: Stars) -> np.ndarray:

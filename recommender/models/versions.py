@@ -28,6 +28,7 @@ class ModelVersion(StoredFile):
     created_at = models.DateTimeField(auto_now_add=True)
     sample = models.BooleanField(default=False, help_text="Trained on the starter set's simulated readers.")
     status = models.CharField(max_length=10, choices=Status, default=Status.KEPT)
+    pinned = models.BooleanField(default=False, help_text="The operator went back to it, so training leaves it served.")
     note = models.TextField(blank=True)
     config = models.JSONField(default=dict)
     metrics = models.JSONField(default=dict)
@@ -58,6 +59,9 @@ class Snapshot(StoredFile):
     people = models.IntegerField()
     repos = models.IntegerField()
     stars = models.IntegerField()
+    doubtful = models.IntegerField(
+        default=0, help_text="Repos that nothing vouches for, and copies of well-known ones."
+    )
     has_text = models.BooleanField()
 
     objects = SnapshotQuerySet.as_manager()

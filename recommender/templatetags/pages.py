@@ -80,12 +80,12 @@ def percent(share: float | None, digits: int = 1) -> str:
 
 @register.filter
 def odds(probability: float) -> str:
-    """To two figures, which is all that the ranker can claim."""
+    """To one figure, which is all that the ranker can claim."""
     if probability < 0.001:
         return "less than 1 in 1,000"
     if probability > 0.25:
         return f"about {min(round(10 * probability), 9)} in 10"
-    return f"about 1 in {float(f'{1 / probability:.2g}'):,.0f}"
+    return f"about 1 in {float(f'{1 / probability:.1g}'):,.0f}"
 
 
 @register.filter

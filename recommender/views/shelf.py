@@ -26,7 +26,9 @@ TASTER = 6
 @never_cache
 def home(request: HttpRequest) -> HttpResponse:
     if start := starting.read(request.GET):
-        visitor = Visitor(liked=tuple(repo.pk for repo in start.repos), hidden=visitor_of(request.user).disliked)
+        visitor = Visitor(
+            liked=tuple(repo.pk for repo in start.repos), hidden=frozenset(visitor_of(request.user).disliked)
+        )
         return _shelf(request, "shelves/picked.html", visitor, start=start)
     if isinstance(request.user, User):
         return _shelf(request, "shelves/own.html", visitor_of(request.user), reader=request.user)

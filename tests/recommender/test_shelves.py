@@ -10,11 +10,12 @@ from django.core.management import call_command
 from catalog.errors import Refusal
 from catalog.filters import RepoFilter
 from catalog.models import Repo, Star, Starrer
-from recommender import loading, serving, shelves, snapshots, space, vectors
+from recommender import feedback, loading, serving, shelves, snapshots, space, vectors, wishes
 from recommender.engine.history import History
 from recommender.engine.ranking import rank
 from recommender.engine.seeker import nearest_in_memory
 from recommender.picks import NoModel, Options, View, Visitor
+from recommender.visitors import visitor_of
 from tests.fixtures import planted
 from tests.fixtures.trained import FIRST_ID, interest_of, moment
 
@@ -54,11 +55,44 @@ def test_a_shelf_leaves_out_what_is_starred_owned_hidden_muted_or_blocked(traine
     assert person.login not in {repo.owner for repo in first}
     Repo.objects.filter(pk=first[3].pk).update(blocked=True)
     visitor = Visitor(
-        person, disliked={first[0].pk}, hidden={first[1].pk}, muted_owners={first[2].owner}, muted_topics={"topic-1"}
+        person, disliked=(first[0].pk,), hidden={first[1].pk}, muted_owners={first[2].owner}, muted_topics={"topic-1"}
     )
     second = repos(visitor, limit=500)
     assert not {*first[:4]} & {*second}
     assert 1 in {*map(interest_of, first)} and 1 not in {*map(interest_of, second)}
+
+
+def test_an_archived_repo_sinks(trained, imported):
+    first = repos(Visitor(imported[0]))[0]
+    Repo.objects.filter(pk=first.pk).update(archived=True)
+    snapshots.renew(trained)
+    assert first not in repos(Visitor(imported[0]), limit=10)
+
+
+def test_filters_and_mutes_follow_a_change_of_topics_at_once(trained, imported):
+    muting, filtering = Visitor(imported[0], muted_topics={"moved"}), {"only": RepoFilter(topic="moved")}
+    first = repos(muting)[0]
+    assert repos(Visitor(imported[0]), **filtering) == []
+    Repo.objects.filter(pk=first.pk).update(topics=["moved"])
+    assert first not in repos(muting) and repos(Visitor(imported[0]), **filtering) == [first]
+
+
+def test_an_unblocked_repo_is_back_at_once(trained, imported):
+    first = repos(Visitor(imported[0]))[0]
+    Repo.objects.filter(pk=first.pk).update(blocked=True)
+    snapshots.renew(trained)
+    assert first not in repos(Visitor(imported[0]))
+    Repo.objects.update(blocked=False)
+    assert repos(Visitor(imported[0]))[0] == first
+
+
+def test_the_dismissals_that_count_are_the_latest(trained, django_user_model, monkeypatch):
+    monkeypatch.setattr(wishes, "MAX_FEEDBACK", 2)
+    user = django_user_model.objects.create(username="simulated")
+    for row in (9, 8, 1, 2):
+        feedback.give(user, Repo.objects.get(pk=FIRST_ID + row), "dismissed")
+    counted = wishes.wishes_of(serving.served(), visitor_of(user), Options()).disliked
+    assert counted.id.tolist() == [FIRST_ID + 1, FIRST_ID + 2]
 
 
 def test_pages_join_up_and_filters_fill_them(trained, imported):

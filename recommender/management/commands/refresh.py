@@ -29,3 +29,7 @@ class Command(BaseCommand):
             self.stdout.write(
                 f"{now.version} serves {now.repos:,} repos, from {now.stars:,} stars by {now.people:,} people."
             )
+            if now.doubtful:
+                self.stdout.write(
+                    f"{now.doubtful:,} of them are not promoted: unvouched for, or copies of well-known repos."
+                )

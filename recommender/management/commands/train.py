@@ -6,7 +6,7 @@ from catalog import jobs
 
 
 class Command(BaseCommand):
-    help = "Train, evaluate and register a version, and serve it unless it does clearly worse than trending."
+    help = "Train, evaluate and register a version, and serve it if it passes the gate."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--activate", action="store_true", help="Serve it whatever its figures.")

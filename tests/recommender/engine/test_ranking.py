@@ -12,6 +12,7 @@ from recommender.engine.ranking import Wishes, rank
 from recommender.engine.reasons import explain
 from recommender.engine.seeker import Seeker, Upstream
 from recommender.engine.training import Model
+from recommender.engine.trust import vetted
 from tests.fixtures import planted as p
 
 EVERY_KIND = pytest.mark.parametrize(("dated", "text"), [(True, True), (False, False)])
@@ -113,12 +114,14 @@ def test_an_account_that_copies_somebody_and_stars_hundreds_of_junk_repos_gets_n
     rehearsal = p.rehearsed(dated, dated)
     corpus, model = rehearsal.test.past, rehearsal.upstream
     mine = corpus.stars_of(1).repo
-    junk = replace(corpus.repos[np.resize(mine, 300)], id=np.arange(10**6, 10**6 + 300, dtype=np.int32))
+    junk = replace(
+        corpus.repos[np.resize(mine, 300)], id=np.arange(10**6, 10**6 + 300, dtype=np.int32), owner=np.arange(300)
+    )
     day, junk_rows = corpus.now - 1, np.arange(p.REPOS, p.REPOS + 300)
     flood = p.stars_by(p.PEOPLE, np.r_[mine, junk_rows], day, exact)
     people = corpus.people + replace(corpus.people[:1], id=np.int32([9999]), login=np.int64([1]))
     corpus = p.with_stars(corpus, corpus.stars + flood, repos=corpus.repos + junk, people=people)
-    snapshot = build_snapshot(corpus, model.towers, model.factors)
+    snapshot = build_snapshot(vetted(corpus), model.towers, model.factors)
     seeker = Seeker(Upstream(model.towers, model.factors, snapshot), History.in_corpus(corpus, snapshot, 1))
     rows = rank(seeker, rehearsal.ranker, 500, Wishes(adventure=1)).rows
     assert len(rows) > 100 and not np.isin(rows, junk_rows).any()

@@ -10,6 +10,7 @@ from recommender.engine.building import build_snapshot
 from recommender.engine.candidates import gather
 from recommender.engine.corpus import Counts, Fingerprints
 from recommender.engine.factors import Factors
+from recommender.engine.trust import vetted
 from tests.fixtures import planted as p
 
 END = p.FIRST_DAY + p.DAYS
@@ -97,7 +98,7 @@ def test_repos_that_only_the_future_knows_change_no_feature():
     rehearsal = p.rehearsed()
     past, model = rehearsal.test.past, rehearsal.upstream
     unborn = replace(past.repos[:400], id=-past.repos.id[:400] - 2, showable=np.zeros(400, bool))
-    snapshot = build_snapshot(replace(past, repos=past.repos + unborn), model.towers, model.factors)
+    snapshot = build_snapshot(vetted(replace(past, repos=past.repos + unborn)), model.towers, model.factors)
     seeker = p.seeker_of(rehearsal, 1)
     seekers = seeker, replace(seeker, upstream=replace(model, snapshot=snapshot))
     before, after = (features.compute(each, gather(each)) for each in seekers)

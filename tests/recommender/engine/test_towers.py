@@ -5,13 +5,13 @@ import torch
 
 from recommender.engine.arrays import top
 from recommender.engine.content import Layout
-from recommender.engine.corpus import Counts
+from recommender.engine.corpus import Counts, Fingerprints
 from recommender.engine.tower_training import fit_towers
 from tests.fixtures import planted as p
 
 
 def fitted(corpus, seed):
-    layout = Layout.fit(corpus, corpus, 0)
+    layout = Layout.fit(corpus, corpus, np.inf, 0)
     return fit_towers(corpus, layout, layout.content(corpus.known_repos()), p.QUICK.towers, seed)
 
 
@@ -38,9 +38,19 @@ def test_three_stars_are_enough_to_find_an_interest():
 def test_a_field_that_only_some_repos_have_is_no_input():
     corpus = p.planted()
 
-    def layout_with_counts_for(size):
-        counts = Counts(np.arange(size), np.zeros(size), np.ones((size, 3), np.float32))
-        return Layout.fit(corpus, replace(corpus, counts=counts), 0)
+    def layout_with_counts_for(size, day=0):
+        counts = Counts(np.arange(size), np.full(size, day), np.ones((size, 3), np.float32))
+        return Layout.fit(corpus, replace(corpus, counts=counts), corpus.now - 30, 0)
 
     assert layout_with_counts_for(p.REPOS).has_counts
     assert not layout_with_counts_for(p.REPOS // 2).has_counts
+
+
+def test_what_arrived_after_the_scored_window_began_is_no_input():
+    corpus = p.planted()
+    rows, today = np.arange(p.REPOS), np.full(p.REPOS, corpus.now - 1)
+    counts = Counts(rows, today, np.ones((p.REPOS, 3), np.float32))
+    fingerprints = Fingerprints(rows, today, np.full(p.REPOS, 5), corpus.repos.text)
+    young = replace(corpus, counts=counts, fingerprints=fingerprints)
+    layout = p.rehearsal_of(young, replace(p.QUICK, histories=20)).upstream.towers.layout
+    assert not layout.has_counts and not len(layout.label_bits)

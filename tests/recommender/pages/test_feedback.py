@@ -116,4 +116,4 @@ def test_a_repeated_remark_holds_again():
     user, repo = make_reader("test-reader"), Repo.objects.create(full_name="a/b")
     for kind in ("dismissed", "saved", "dismissed"):
         feedback.give(user, repo, kind)
-    assert (visitor_of(user).liked, visitor_of(user).disliked) == ((), {repo.pk})
+    assert (visitor_of(user).liked, visitor_of(user).disliked) == ((), (repo.pk,))

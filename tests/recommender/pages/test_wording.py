@@ -28,5 +28,5 @@ def test_numbers_are_given_no_more_exactly_than_they_deserve():
     assert [compact(count) for count in (0, 999, 1000, 1250, 9960, 58_400)] == ["0", "999", "1k", "1.2k", "10k", "58k"]
     assert [odds(each) for each in (0, 0.001, 0.0081, 0.03, 0.25, 0.61, 1)] == [
         "less than 1 in 1,000",
-        *(f"about {chance}" for chance in ("1 in 1,000", "1 in 120", "1 in 33", "1 in 4", "6 in 10", "9 in 10")),
+        *(f"about {chance}" for chance in ("1 in 1,000", "1 in 100", "1 in 30", "1 in 4", "6 in 10", "9 in 10")),
     ]

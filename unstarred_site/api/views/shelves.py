@@ -73,7 +73,7 @@ class PickedShelf(APIView):
 def _picked(request: Request, repos: Sequence[Repo], unknown: Sequence[str]) -> Response:
     if unknown and not repos:
         raise NotFound(f"No repo here is called {unknown[0]}, and no other name that you gave is known.")
-    visitor = Visitor(liked=tuple(repo.pk for repo in repos), hidden=visitor_of(request.user).disliked)
+    visitor = Visitor(liked=tuple(repo.pk for repo in repos), hidden=frozenset(visitor_of(request.user).disliked))
     return _shelf(request, checked(PagedShelfForm, request.query_params), visitor, unknown)
 
 
