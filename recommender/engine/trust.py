@@ -15,7 +15,8 @@ from recommender.engine.corpus import Corpus, Stars
 from recommender.engine.lockstep import ring_mates
 
 STARS_PER_SUPPORT = 2
-VOUCHED = 0.5  # The support that a repo needs to be promoted.
+VOUCHED = 0.5  # The support that a repo needs to be promoted,
+VOUCHED_ALONE = 0.03  # or this, with only one star: that is no trend, and people with few stars find good repos too.
 GITHUB_STARS = 20  # This many besides ours give it that support.
 FLOOD = 100  # Stars within about a month on repos that nobody else has starred.
 
@@ -30,7 +31,9 @@ def vetted(corpus: Corpus) -> Corpus:
     github_stars = repos.counts[:, 0]
     witnessed = (github_stars >= GITHUB_STARS + count) & (np.bincount(stars.repo, captured, len(repos)) == 0)
     unheard_of = (count == 0) & np.isnan(github_stars)  # Imported for its details alone, so nobody is pushing it.
-    doubtful = (support < VOUCHED) & ~witnessed & ~unheard_of | copies(corpus, repos, support)
+    doubtful = (support < np.where(count > 1, VOUCHED, VOUCHED_ALONE)) & ~witnessed & ~unheard_of | copies(
+        corpus, repos, support
+    )
 
     by_weight = np.lexsort((-weights, stars.repo))
     place = np.empty(len(stars), int)
