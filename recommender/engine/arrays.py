@@ -50,9 +50,12 @@ class Groups:
 
 
 def top(scores: np.ndarray, limit: int) -> np.ndarray:
-    """Where the highest scores are, highest first."""
-    head = np.argpartition(-scores, limit)[:limit] if limit < len(scores) else np.arange(len(scores))
-    return head[np.lexsort((head, -scores[head]))]
+    """Where the highest scores are, highest first. Of equal ones the earlier come first, as in a stable sort."""
+    if limit >= len(scores):
+        return np.argsort(-scores, kind="stable")
+    bar = -np.partition(-scores, limit)[limit]
+    above = np.flatnonzero(scores > bar)
+    return np.r_[above[np.argsort(-scores[above], kind="stable")], np.flatnonzero(scores == bar)[: limit - len(above)]]
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:

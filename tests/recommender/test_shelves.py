@@ -140,6 +140,7 @@ def test_pgvector_finds_the_neighbours_that_memory_does(trained, imported, monke
     served = serving.served()
     monkeypatch.setattr(vectors, "PROBED", 0.25)  # So few repos make few lists, and each interest fills five.
     vectors.write("indexed", served.snapshot)
+    monkeypatch.setattr(vectors, "nearest_in_memory", lambda *_: pytest.fail("The index returned too few."))
     for person in imported[:8]:
         seeker = served.seeker(served.history(Visitor(person)))
         exact = replace(seeker, index=nearest_in_memory).nearest(seeker.query, 50)

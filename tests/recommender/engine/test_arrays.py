@@ -27,7 +27,7 @@ def test_groups_give_each_keys_rows_by_priority(held, wanted, most):
 @quick
 @given(keys, st.integers(0, 30))
 def test_top_is_the_head_of_a_stable_sort(scores, limit):
-    assert scores[top(scores, limit)].tolist() == sorted(scores, reverse=True)[:limit]
+    assert top(scores, limit).tolist() == sorted(range(len(scores)), key=lambda place: -scores[place])[:limit]
 
 
 def test_weights_halve_with_age_and_unknown_ages_weigh_nothing():

@@ -10,6 +10,7 @@ from recommender import scorecard
 from recommender.engine import evaluation
 from recommender.engine.calibration import cross_fitted
 from recommender.engine.metrics import Targets, figures, interval
+from recommender.engine.sources import SOURCES
 from tests.fixtures import planted as p
 
 
@@ -70,9 +71,24 @@ def test_people_who_starred_nothing_count_towards_calibration():
     assert sum(picks for *_, picks in evaluation.measure(halved)["calibration"]) == 100 * p.PEOPLE
 
 
-def test_a_sources_incremental_recall_is_part_of_its_absolute_recall():
-    sources = report()["sources"].values()
-    assert all(each["incremental"] <= each["absolute"] <= report()["candidate_recall"] for each in sources)
+def test_a_sources_recall_is_the_share_of_the_hidden_stars_that_it_offered():
+    rehearsal, offers = p.rehearsed(), []
+    for person, repo in zip(rehearsal.test.hidden.person, rehearsal.test.hidden.repo, strict=True):
+        if rehearsal.upstream.snapshot.count[repo]:
+            offers.append({name for name, rows in offered_to(person).items() if repo in rows})
+    for name, recall in report()["sources"].items():
+        assert recall["absolute"] == pytest.approx(np.mean([name in each for each in offers]))
+        assert recall["incremental"] == pytest.approx(np.mean([each == {name} for each in offers]))
+    assert report()["candidate_recall"] == pytest.approx(np.mean([bool(each) for each in offers]))
+
+
+@cache
+def offered_to(person):
+    seeker, offered = p.seeker_of(p.rehearsed(), person), {}
+    for name, source in SOURCES.items():
+        scored = [each for each in zip(*source.score(seeker), strict=True) if seeker.unseen[each[0]]]
+        offered[name] = {row for row, _ in sorted(scored, key=lambda each: -each[1])[: source.limit]}
+    return offered
 
 
 def test_the_report_is_plain_json_and_prints_every_table():
