@@ -14,27 +14,25 @@ from recommender.picks import Pick
 from recommender.spreadsheets import inert
 
 MAX_LIST_BYTES = 50_000_000
-HEADERS = {"user", "users", "login", "logins", "username"}
+SHAPE = "Give one login a line, or a table with a `user` column."
 
 Shelves = Iterable[tuple[Starrer, list[Pick]]]
 
 
 def listed_people(path: Path) -> list[Starrer]:
-    """One login a line. All must be in the catalogue, so that a long list can't spend GitHub's quota."""
+    """All must be in the catalogue, so that a long list can't spend GitHub's quota."""
+    from catalog.importing.logins import read_logins
+
     if path.stat().st_size > MAX_LIST_BYTES:
         raise Refusal(f"{path} is larger than {MAX_LIST_BYTES // 10**6} MB.")
-    try:
-        lines = path.read_text("utf-8-sig").splitlines()
-    except UnicodeDecodeError:
-        raise Refusal(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
-    logins = {number: parse_login(cell) for number, line in enumerate(lines, 1) if (cell := line.strip(' \t,;"\xa0'))}
+    logins = {number: parse_login(cell) for number, cell in read_logins(path).items()}
     known = {each.login.lower(): each for each in Starrer.objects.public().named(*logins.values()).order_by("source")}
     for number, login in logins.items():
-        if login.lower() not in known and not (login.lower() in HEADERS and number == min(logins)):
-            raise Refusal(f"{path}, line {number}: nobody called {login} is in the catalogue. Give one login a line.")
+        if login.lower() not in known:
+            raise Refusal(f"{path}, line {number}: nobody called {login} is in the catalogue. {SHAPE}")
     if not known:
         raise Refusal(f"{path} has no logins in it.")
-    return list(dict.fromkeys(known[login.lower()] for login in logins.values() if login.lower() in known))
+    return list(dict.fromkeys(known[login.lower()] for login in logins.values()))
 
 
 def chosen_people(user: str | None, users_from: Path | None, sample: bool) -> list[Starrer]:

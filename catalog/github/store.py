@@ -14,7 +14,8 @@ from catalog.models import Errand, Fingerprint, Readme, Repo, RepoCount, Star, S
 
 KEEP_UNSTARRED = timedelta(days=180)
 PRUNED_AT_ONCE = 10_000
-FROM_GITHUB = [field.name for field in Repo._meta.fields if field.name not in ("id", "owner", "blocked", "contest_id")]
+OURS = ("id", "owner", "blocked", "contest_id", "file_id", "imported", "shown_on")
+FROM_GITHUB = [field.name for field in Repo._meta.fields if field.name not in OURS]
 
 
 def one_writer() -> None:
@@ -70,14 +71,16 @@ def merge(duplicate: Repo, into: int) -> None:
             with suppress(IntegrityError), transaction.atomic():  # The other has one already.
                 referrers.filter(pk=key).update(**{relation.field.attname: into})
     duplicate.delete()
-    inherited = {name: value for name in ("blocked", "listed", "contest_id") if (value := getattr(duplicate, name))}
+    inherited = {
+        name: value for name in ("blocked", "listed", "contest_id", "imported") if (value := getattr(duplicate, name))
+    }
     Repo.objects.filter(pk=into).update(**inherited)
 
 
 def prune_repos() -> None:
     """Delete what look-ups, searches and private stars left behind, unless anybody still has a use for it."""
     seen_lately = RepoCount.objects.filter(repo=OuterRef("pk"), seen_at__gte=timezone.now() - KEEP_UNSTARRED)
-    unused = Repo.objects.filter(Q(listed=False) | ~Exists(seen_lately), blocked=False, contest_id=None)
+    unused = Repo.objects.filter(Q(listed=False) | ~Exists(seen_lately), blocked=False, imported=False, contest_id=None)
     for relation in _references():
         if relation.related_model not in (Errand, Fingerprint, Readme, RepoCount):
             referrers = relation.related_model._base_manager.filter(**{relation.field.name: OuterRef("pk")})

@@ -27,6 +27,8 @@ EXPECTED = {
     "id": "a whole number",
     "count": "a whole number",
     "flag": "true or false",
+    "event": "an event such as star, unstar or ForkEvent. If this column holds no events, add --column type=",
+    "visibility": "public, private or internal",
     "date": "a date since 2007, such as 2024-03-25 or 2024-03-25T14:30:00Z",
     "topics": "a list of topics",
     "text": "text",
@@ -45,11 +47,14 @@ STAR = {
     "repo_id": Field("id", "repo_id repository_id"),
     "starred_at": Field("date", "starred_at star_date starred timestamp date time created_at"),
     "exact": Field("flag", "exact"),
+    "type": Field("event", "type event_type event_name event action"),
 }
 DETAILS = {
     "full_name": Field("repo", STAR["repo"].names + " name", required=True),
-    "github_id": Field("id", "github_id repo_id id"),
+    "github_id": Field("id", "github_id"),
     "private": Field("flag", "private is_private"),
+    "public": Field("flag", "public is_public"),
+    "visibility": Field("visibility", "visibility"),
     "description": Field("text", "description"),
     "language": Field("text", "language primary_language"),
     "topics": Field("topics", "topics"),
@@ -62,7 +67,6 @@ DETAILS = {
     "fork": Field("flag", "fork is_fork"),
     "parent": Field("repo", "parent_full_name parent"),
 }
-EVENT_TYPE = Field("text", "type event_type")
 
 
 def has_required(fields: Mapping[str, Field], columns: Collection[str]) -> bool:
@@ -72,15 +76,13 @@ def has_required(fields: Mapping[str, Field], columns: Collection[str]) -> bool:
 def read_fields(scratch: Scratch, source: Source, fields: Mapping[str, Field], date_order: str | None) -> None:
     """Fill the table `typed` with `row` and every field, or refuse the first row that holds something else."""
     cells = ", ".join(f"{_cell(source, name, field)} AS {name}" for name, field in fields.items())
-    event = EVENT_TYPE.among(source.columns)
-    scratch.run(
-        f"""CREATE OR REPLACE TABLE cells AS FROM (
-                SELECT row, {cells} FROM {source.rows}
-                WHERE NOT regexp_matches(coalesce({source.columns[event] if event else "NULL"}, ''), '[a-z]Event$')
-                   OR {source.columns[event] if event else "NULL"} = 'WatchEvent'
-            ) WHERE coalesce({", ".join(fields)}) IS NOT NULL"""
-    )
     present = {name: field for name, field in fields.items() if field.among(source.columns)}
+    blank = f"coalesce({', '.join(fields)}) IS NULL"
+    other_event = "as_event(type) IS NOT DISTINCT FROM 'other'" if "type" in present else "false"
+    scratch.run(
+        f"""CREATE OR REPLACE TABLE cells AS FROM (SELECT row, {cells} FROM {source.rows})
+            WHERE NOT ({blank} OR {other_event})"""
+    )
     values = {name: _value(scratch, name, field, date_order) for name, field in present.items()}
     columns = ", ".join(f"{values.get(name) or EMPTY[field.kind]} AS {name}" for name, field in fields.items())
     scratch.run(f"CREATE OR REPLACE TABLE typed AS SELECT row, {columns} FROM cells")
@@ -108,9 +110,10 @@ def _value(scratch: Scratch, name: str, field: Field, date_order: str | None) ->
 
 def _first_fault(scratch: Scratch, name: str, field: Field) -> tuple[int, str] | None:
     future = f"typed.{name} > now() + INTERVAL 5 MINUTE" if field.kind == "date" else "false"
+    needed = field.required or field.kind == "event"
     faults = scratch.run(
         f"""SELECT row, left(cells.{name}, 80), {future} FROM cells POSITIONAL JOIN (SELECT {name} FROM typed) AS typed
-            WHERE {future} OR typed.{name} IS NULL AND ({field.required} OR cells.{name} IS NOT NULL)
+            WHERE {future} OR typed.{name} IS NULL AND ({needed} OR cells.{name} IS NOT NULL)
             ORDER BY row LIMIT 1"""
     )
     if not faults:

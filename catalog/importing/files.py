@@ -5,6 +5,7 @@ import glob
 import gzip
 import re
 import zlib
+from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -32,6 +33,8 @@ class Source:
     unit: str  # What its rows are called in a message.
     rows: str  # SQL for a relation with a `row` number.
     columns: dict[str, str]  # SQL for each column's text, by `plain` name.
+    repeated: frozenset[str]  # The names that several columns have.
+    titles: int  # Lines above the header.
 
 
 def plain(name: str) -> str:
@@ -79,10 +82,12 @@ def lines(path: Path) -> Iterator[str]:
         yield line
 
 
-def _named(path: Path, columns: list[tuple[str, str]]) -> dict[str, str]:
+def _source(path: Path, unit: str, rows: str, columns: list[tuple[str, str]], titles: int = 0) -> Source:
     if len(columns) > MAX_COLUMNS:
         raise Refusal(f"{path} has more than {MAX_COLUMNS} columns.")
-    return {plain(name): sql for name, sql in reversed(columns) if plain(name)}
+    named = {plain(name): sql for name, sql in columns if plain(name)}
+    repeated = frozenset(name for name, count in Counter(plain(name) for name, _ in columns).items() if count > 1)
+    return Source(path, unit, rows, named, repeated, titles)
 
 
 def _parquet(scratch: Scratch, path: Path) -> Source:
@@ -95,7 +100,7 @@ def _parquet(scratch: Scratch, path: Path) -> Source:
             columns += [(name + child, f"{column}[{_literal(child)}]::TEXT") for child, _ in kind.children]
         else:
             columns.append((name, f"{column}::TEXT"))
-    return Source(path, "row", rows, _named(path, columns))
+    return _source(path, "row", rows, columns)
 
 
 def _json(scratch: Scratch, path: Path) -> Source:
@@ -116,7 +121,11 @@ def _json(scratch: Scratch, path: Path) -> Source:
         steps = [top, rest] if dot and top in NESTED and top in found else [key]
         pointer = "".join("/" + step.replace("~", "~0").replace("/", "~1") for step in steps)
         columns.append((key, f"json_extract_string(json, {_literal(pointer)})"))
-    return Source(path, "record", rows, _named(path, columns))
+    if "errors" in found or "documentation_url" in found:  # `gh api` saves GitHub's error after the pages before it.
+        said = "if(json_exists(json, 'documentation_url'), json ->> 'message', json ->> '$.errors[0].message')"
+        for row, message in scratch.run(f"SELECT row, {said} AS said FROM {rows} WHERE said IS NOT NULL LIMIT 1"):
+            raise Refusal(f"{path}, record {row}: GitHub cut this list short with {message[:200]!r}. Fetch it again.")
+    return _source(path, "record", rows, columns)
 
 
 def _delimited(scratch: Scratch, path: Path, is_header: Callable[[Collection[str]], bool]) -> Source:
@@ -130,12 +139,12 @@ def _delimited(scratch: Scratch, path: Path, is_header: Callable[[Collection[str
     ]
     # With no header in sight, the first line stands in, so that the caller can say which column it lacks.
     number, delimiter, header = next((each for each in splits if is_header({*map(plain, each[2])})), splits[0])
-    columns = _named(path, [(name, f"c{place}") for place, name in enumerate(header)])
-    if is_header(columns):
+    source = _source(path, "line", "delimited", [(name, f"c{place}") for place, name in enumerate(header)], number - 1)
+    if is_header(source.columns):
         fields = ", ".join(f"c{place} TEXT" for place in range(len(header)))
         records = _records(path, chain(top[number:], text), delimiter, header, number)
         scratch.fill("delimited", f"row BIGINT, {fields}", records)
-    return Source(path, "line", "delimited", columns)
+    return source
 
 
 def _records(path: Path, text: Iterator[str], delimiter: str, header: list[str], above: int) -> Iterator[list[object]]:

@@ -1,8 +1,8 @@
 -- In DuckDB: from rows as they were read to one row per repo, person and star.
 
-DELETE FROM star WHERE lower(name) IN (SELECT lower(name) FROM details WHERE private)
-    OR github_id IN (SELECT github_id FROM details WHERE private);
-DELETE FROM details WHERE lower(name) IN (SELECT lower(name) FROM details WHERE private);
+CREATE TABLE secret AS SELECT lower(name) AS key, github_id AS id FROM details WHERE private;
+DELETE FROM star WHERE lower(name) IN (SELECT key FROM secret) OR github_id IN (SELECT id FROM secret);
+DELETE FROM details WHERE lower(name) IN (SELECT key FROM secret) OR github_id IN (SELECT id FROM secret);
 
 -- Rows with an id are that id, and rows without are whoever last had their name. `mention` counts up with time.
 CREATE MACRO identified(mentions) AS TABLE
@@ -51,7 +51,7 @@ CREATE TABLE new_repo AS
     )
     SELECT number, github_id, contest_id, name, seen_at, displaced, description, language, array_to_string(topics, ' '),
         created_at, pushed_at, stargazers_count, forks_count, size, archived,
-        if(parent IS NULL, fork, true), parent
+        if(parent IS NULL, fork, true), parent, coalesce(imported, false)
     FROM named(repo_identity) LEFT JOIN described USING (number);
 
 -- The best date is an exact one, and otherwise the earliest bound.

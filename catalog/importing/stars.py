@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from catalog.errors import Refusal
+from catalog.importing import doubts, events
 from catalog.importing.fields import DETAILS, STAR, Field, has_required, read_fields
 from catalog.importing.files import Source, open_source, plain, reading
 from catalog.importing.scratch import Scratch, open_scratch
@@ -13,8 +14,9 @@ from catalog.importing.store import Imported, store
 from catalog.jobs import Progress
 from catalog.models import Starrer
 
-TEXT_DETAILS = "left(description, 1000) AS description, left(language, 100) AS language"
-OTHER_DETAILS = ", ".join(name for name in DETAILS if name not in ("full_name", "github_id", "description", "language"))
+DESCRIBED = """left(description, 1000) AS description, left(language, 100) AS language,
+    private OR NOT public OR visibility <> 'public' AS private,
+    topics, created_at, pushed_at, stargazers_count, forks_count, size, archived, fork, parent"""
 
 
 @dataclass(frozen=True)
@@ -22,7 +24,8 @@ class Options:
     repos: Path | None = None
     user: str = ""  # Whose stars they all are, for a file that doesn't say.
     github_users: bool = False
-    columns: Mapping[str, str] = field(default_factory=dict)  # The file's own name for a field.
+    github_ids: bool = False
+    columns: Mapping[str, str] = field(default_factory=dict)  # The file's own name for a field, or "" for none.
     date_order: str | None = None
 
 
@@ -37,6 +40,7 @@ def import_stars(path: Path, options: Options, progress: Progress) -> Imported:
             progress(f"Reading {options.repos.name}")
             with reading(options.repos):
                 _read_details(scratch, options.repos, options)
+        doubts.check_ids(scratch)
         source = Starrer.Source.GITHUB if options.github_users else Starrer.Source.IMPORTED
         return store(scratch, source, progress)
 
@@ -52,7 +56,13 @@ def _read_stars(scratch: Scratch, path: Path, options: Options) -> None:
         raise Refusal(f"--user {options.user!r} is not a login.")
     fields |= _details_beside_stars(source, fields, options)
     _check_named(source, [name for name in options.columns if name in STAR or not options.repos], options)
+    doubts.check_columns(scratch, source, fields)
     read_fields(scratch, source, fields, options.date_order)
+    if fields["type"].among(source.columns):
+        events.keep_stars(scratch, source)
+    elif fields["starred_at"].among(source.columns) == "createdat" and "starred_at" not in options.columns:
+        doubts.check_created_at(scratch, source)
+    _set_ids_aside(scratch, source, fields, options, repo_id="repo", user_id="user")
     scratch.run(
         f"""INSERT INTO star SELECT row, coalesce(typed.user, as_{person}(?::TEXT)), user_id, repo, repo_id, starred_at,
             starred_at IS NOT NULL AND coalesce(exact, true) FROM typed""",
@@ -64,7 +74,7 @@ def _read_stars(scratch: Scratch, path: Path, options: Options) -> None:
     if present:
         scratch.run(
             f"""INSERT INTO details BY NAME SELECT row, repo AS name, repo_id AS github_id, starred_at AS seen_at,
-                {TEXT_DETAILS}, {OTHER_DETAILS} FROM typed"""
+                {DESCRIBED} FROM typed"""
         )
 
 
@@ -73,7 +83,7 @@ def _details_beside_stars(source: Source, fields: dict[str, Field], options: Opt
     details = {name: each for name, each in DETAILS.items() if name not in ("full_name", "github_id")}
     if fields["repo"].among(source.columns) in ("fullname", "namewithowner") and options.user:
         # Here `created_at` and `id` are the repo's, not the star's.
-        found = details | {"starred_at": Field("date", "starred_at"), "repo_id": DETAILS["github_id"]}
+        found = details | {"starred_at": Field("date", "starred_at"), "repo_id": _repo_id(source, options)}
     else:
         found = {
             name: replace(each, names=" ".join(f"repo.{one} {one}" for one in each.names.split()))
@@ -83,16 +93,42 @@ def _details_beside_stars(source: Source, fields: dict[str, Field], options: Opt
 
 
 def _read_details(scratch: Scratch, path: Path, options: Options) -> None:
-    fields = _renamed(DETAILS, options)
+    fields = _renamed({name: each for name, each in DETAILS.items() if name != "github_id"}, options)
     source = open_source(scratch, path, partial(has_required, fields))
-    if "github_id" not in options.columns and not {"nodeid", "htmlurl"} & source.columns.keys():
-        fields["github_id"] = Field("id", "github_id repo_id")  # Outside GitHub's replies, `id` may only number rows.
+    fields |= _renamed({"repo_id": _repo_id(source, options)}, options)
     _check_named(source, [name for name in options.columns if name in DETAILS], options)
+    doubts.check_columns(scratch, source, fields)
     read_fields(scratch, source, fields, options.date_order)
+    _set_ids_aside(scratch, source, fields, options, repo_id="full_name")
     scratch.run(
-        f"""INSERT INTO details BY NAME SELECT row + (SELECT max(row) FROM star) AS row, full_name AS name, github_id,
-            (SELECT max(starred_at) FROM star) AS seen_at, {TEXT_DETAILS}, {OTHER_DETAILS} FROM typed"""
+        f"""INSERT INTO details BY NAME SELECT row + (SELECT max(row) FROM star) AS row, full_name AS name,
+            repo_id AS github_id, (SELECT max(starred_at) FROM star) AS seen_at, true AS imported, {DESCRIBED}
+            FROM typed"""
     )
+
+
+def _repo_id(source: Source, options: Options) -> Field:
+    """In a list of repos. Unless its ids are known to be GitHub's, `id` only numbers its rows."""
+    sure = options.github_ids or doubts.from_github(source)
+    return Field("id", plain(options.columns.get("github_id", "")) or "github_id repo_id repository_id" + " id" * sure)
+
+
+def _set_ids_aside(
+    scratch: Scratch, source: Source, fields: Mapping[str, Field], options: Options, **names: str
+) -> None:
+    """Doubtful ids are checked against each other and the catalogue, but never pass for GitHub's."""
+    if options.github_ids or doubts.from_github(source):
+        return
+    for ids, name in names.items():
+        if column := fields[ids].among(source.columns):
+            scratch.run(
+                f"""INSERT INTO doubtful_id SELECT ?, ? || min(row), "{name}", {ids} FROM typed
+                    WHERE {ids} IS NOT NULL AND "{name}" IS NOT NULL GROUP BY "{name}", {ids}""",
+                ids,
+                f"{source.path}, {source.unit} ",
+            )
+            if ids != "repo_id" or column not in ("githubid", plain(options.columns.get("github_id", ""))):
+                scratch.run(f"UPDATE typed SET {ids} = NULL")
 
 
 def _renamed(fields: Mapping[str, Field], options: Options) -> dict[str, Field]:
@@ -110,5 +146,5 @@ def _renamed(fields: Mapping[str, Field], options: Options) -> dict[str, Field]:
 
 def _check_named(source: Source, names: list[str], options: Options) -> None:
     for name in names:
-        if plain(options.columns[name]) not in source.columns:
+        if options.columns[name] and plain(options.columns[name]) not in source.columns:
             raise Refusal(f"{source.path} has no column {options.columns[name]!r} to read {name} from.")

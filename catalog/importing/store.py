@@ -8,18 +8,20 @@ from django.db.backends.utils import CursorWrapper
 from django.utils import timezone
 
 from catalog.github.store import one_writer
+from catalog.importing.doubts import check_ids_against_stored
 from catalog.importing.people import store_people
 from catalog.importing.repos import store_repos
 from catalog.importing.scratch import Scratch, script
 from catalog.jobs import Progress
-from catalog.models import Removal
+from catalog.models import Removal, Starrer
 
 STAGED = {
     "new_person": "number int, github_id bigint, login text",
     "new_repo": """number int, github_id bigint, contest_id int, name text, seen_at timestamptz, displaced bool,
         description text, language text, topics text, created_at timestamptz, pushed_at timestamptz,
-        stars int, forks int, size int, archived bool, fork bool, parent text""",
+        stars int, forks int, size int, archived bool, fork bool, parent text, imported bool""",
     "new_star": "person int, repo int, starred_at timestamptz, exact bool",
+    "doubtful_id": "field text, place text, name text, id bigint",
 }
 BETTER = "({0}.exact, {1}.starred_at IS NULL OR {0}.starred_at < {1}.starred_at) > ({1}.exact, false)"
 
@@ -52,6 +54,12 @@ def store(scratch: Scratch, source: str, progress: Progress, as_of: datetime | N
         for table, columns in STAGED.items():
             _stage(scratch, cursor, table, columns)
         one_writer()
+        # Somebody may have been removed while the file was read.
+        cursor.execute(
+            """DELETE FROM new_person WHERE lower(login) IN (SELECT lower(normalize(login)) FROM catalog_removal)
+               OR github_id IN (SELECT github_id FROM catalog_removal)"""
+        )
+        check_ids_against_stored(cursor, github_users=source == Starrer.Source.GITHUB)
         progress("Storing repos")
         store_repos(cursor, as_of)
         store_people(cursor, source)
@@ -60,16 +68,26 @@ def store(scratch: Scratch, source: str, progress: Progress, as_of: datetime | N
         cursor.execute(f"DROP TABLE {', '.join(STAGED)}, repo_key, person_key")
         # Before the deferred checks of foreign keys run, which are planned from these statistics.
         cursor.execute("ANALYZE catalog_repo, catalog_repocount, catalog_starrer, catalog_star")
-    people, repos, stars = (scratch.value(f"SELECT count(*) FROM {table}") for table in STAGED)
+    people, repos, stars = (scratch.value(f"SELECT count(*) FROM new_{kind}") for kind in ("person", "repo", "star"))
     undated = scratch.value("SELECT count(*) FROM new_star WHERE starred_at IS NULL")
     return Imported(people, repos, stars, undated, changed, removed)
 
 
 def _drop_removed(scratch: Scratch) -> int:
-    """By login or by id, whichever matches: a file can't say that a login has since changed hands."""
+    """By login or by id, and by any other that the file pairs with those: it can't say that one has changed hands."""
     scratch.fill("removal", "login TEXT, id BIGINT", Removal.objects.values_list("login", "github_id"))
-    covered = "lower(login) IN (SELECT lower(login) FROM removal) OR person_id IN (SELECT id FROM removal)"
+    scratch.run(
+        """UPDATE removal SET login = lower(nfc_normalize(login));
+           INSERT INTO removal SELECT DISTINCT lower(name), id FROM (
+               SELECT login AS name, person_id AS id FROM star
+               UNION ALL SELECT name, id FROM doubtful_id WHERE field = 'user_id'
+           ) WHERE lower(name) IN (SELECT login FROM removal) OR id IN (SELECT id FROM removal);
+           INSERT INTO removal SELECT DISTINCT lower(login), person_id FROM star
+           WHERE person_id IN (SELECT id FROM removal)"""
+    )
+    covered = "lower(login) IN (SELECT login FROM removal) OR person_id IN (SELECT id FROM removal)"
     scratch.run(f"DELETE FROM person WHERE {covered}")
+    scratch.run(f"DELETE FROM details WHERE row IN (SELECT row FROM star WHERE {covered})")
     return int(scratch.value(f"DELETE FROM star WHERE {covered}"))
 
 

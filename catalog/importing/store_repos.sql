@@ -12,11 +12,18 @@ ANALYZE repo_key;
 
 INSERT INTO catalog_repo (
     id, github_id, contest_id, full_name, gone, description, language, topics, created_at, pushed_at, stargazers_count,
-    archived, fork
+    archived, fork, imported
 )
 SELECT id, github_id, contest_id, name, displaced, coalesce(description, ''), coalesce(language, ''),
-    coalesce(string_to_array(topics, ' '), '{}'), created_at, pushed_at, stars, coalesce(archived, false), coalesce(fork, false)
+    coalesce(string_to_array(topics, ' '), '{}'), created_at, pushed_at, stars, coalesce(archived, false), coalesce(fork, false),
+    imported
 FROM new_repo JOIN repo_key USING (number) WHERE fresh ORDER BY id;
+
+UPDATE catalog_repo AS repo SET imported = true FROM new_repo JOIN repo_key USING (number)
+WHERE repo.id = repo_key.id AND new_repo.imported AND NOT repo.imported;
+
+UPDATE catalog_repo AS repo SET file_id = found.id FROM doubtful_id AS found
+WHERE field = 'repo_id' AND lower(full_name) = lower(name) AND github_id IS NULL AND file_id IS NULL;
 
 -- Real details replace the starter set's altogether.
 UPDATE catalog_repo SET description = '', language = '', topics = '{}', text_id = NULL, sample = false

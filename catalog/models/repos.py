@@ -49,6 +49,7 @@ class Repo(models.Model):
 
     github_id = models.BigIntegerField(null=True, blank=True, unique=True)
     contest_id = models.IntegerField(null=True, blank=True, unique=True)
+    file_id = models.BigIntegerField(null=True, editable=False, help_text="From a file, and perhaps not GitHub's.")
     full_name = models.CharField(max_length=200)
     owner = models.GeneratedField(
         expression=Lower(models.Func("full_name", Value("/"), Value(1), function="split_part")),
@@ -75,6 +76,8 @@ class Repo(models.Model):
     listed = models.BooleanField(db_default=True, default=True, help_text="Off if known only from private stars.")
     gone = models.BooleanField(db_default=False, default=False, help_text="Deleted, private or taken down.")
     blocked = models.BooleanField(db_default=False, default=False, help_text="Kept off the site by its operator.")
+    imported = models.BooleanField(db_default=False, default=False, help_text="From a file of repos: it needs no star.")
+    shown_on = models.DateField(null=True, editable=False, help_text="When a public page last showed it.")
 
     objects = RepoQuerySet.as_manager()
 

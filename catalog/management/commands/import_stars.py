@@ -8,8 +8,8 @@ from catalog import jobs
 
 
 def field_and_column(text: str) -> tuple[str, str]:
-    field, _, column = text.partition("=")
-    if not column:
+    field, equals, column = text.partition("=")
+    if not equals:
         raise ArgumentTypeError("write it as FIELD=NAME, such as user=member")
     return field, column
 
@@ -23,7 +23,15 @@ class Command(BaseCommand):
         add("--repos", type=Path, metavar="FILE", help="details of repos: full_name, description, language and so on")
         add("--user", default="", metavar="LOGIN", help="whose stars these are, for a saved reply of GitHub's API")
         add("--github-users", action="store_true", help="the users are GitHub logins: merge them with those people")
-        add("--column", type=field_and_column, action="append", default=[], metavar="FIELD=NAME", help="repeatable")
+        add("--github-ids", action="store_true", help="the ids are GitHub's: an id with a new name is a rename")
+        add(
+            "--column",
+            type=field_and_column,
+            action="append",
+            default=[],
+            metavar="FIELD=NAME",
+            help="FIELD= reads none",
+        )
         add("--date-order", choices=["dmy", "mdy"], help="how to read 01/02/2024")
 
     def handle(self, *args: Any, **given: Any) -> None:
@@ -33,6 +41,7 @@ class Command(BaseCommand):
             repos=given["repos"] and Path(given["repos"]),
             user=given["user"],
             github_users=given["github_users"],
+            github_ids=given["github_ids"],
             columns=dict(given["column"]),
             date_order=given["date_order"],
         )

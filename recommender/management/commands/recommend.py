@@ -18,7 +18,7 @@ class Command(BaseCommand):
         who = parser.add_mutually_exclusive_group(required=True)
         who.add_argument("--all", action="store_true")
         who.add_argument("--user", metavar="LOGIN")
-        who.add_argument("--users-from", type=Path, metavar="FILE", help="One login a line.")
+        who.add_argument("--users-from", type=Path, metavar="FILE", help="One login a line, or a `user` column.")
         parser.add_argument("--top", type=int, default=Options.limit, metavar="N", help=f"At most {MAX_DEPTH}.")
         parser.add_argument("--output", type=Path, metavar="FILE")
         parser.add_argument("--format", choices=batch.FORMATS, help="By default JSON for a .json file, else CSV.")

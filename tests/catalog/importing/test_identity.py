@@ -29,13 +29,13 @@ def test_the_best_date_wins_in_any_order(load, stored):
 
 def test_a_repo_known_by_name_takes_its_id_when_that_arrives(load):
     load("user,repo\nann,a/b\n")
-    load(WITH_IDS + "bob,a/b,1,2024-01-01")
+    load(WITH_IDS + "bob,a/b,1,2024-01-01", github_ids=True)
     assert repos() == {"a/b": (1, False, 2)}
 
 
 def test_two_rows_merge_when_an_id_shows_them_to_be_one_repo(load):
-    load(WITH_IDS + "ann,a/old,1,2020-01-01\nbob,a/new,,2023-01-01")
-    load(WITH_IDS + "cy,a/new,1,2024-01-01")
+    load(WITH_IDS + "ann,a/old,1,2020-01-01\nbob,a/new,,2023-01-01", github_ids=True)
+    load(WITH_IDS + "cy,a/new,1,2024-01-01", github_ids=True)
     assert repos() == {"a/new": (1, False, 3)}
 
 
@@ -44,7 +44,7 @@ def test_renames_and_reused_names_come_out_the_same_in_any_order(load):
     for batches in (["\n".join(rows)], rows, rows[::-1]):
         Repo.objects.all().delete()
         for batch in batches:
-            load(WITH_IDS + batch)
+            load(WITH_IDS + batch, github_ids=True)
         assert repos() == {"a/new~1": (1, True, 2), "a/new": (2, False, 1)}
 
 
@@ -69,7 +69,7 @@ def test_imported_people_are_github_people_only_when_declared(load):
     ann = Starrer.objects.create(source="github", github_id=5, login="ann", enrolled=False)
     load("user,user_id,repo\nann,5,a/b\n")
     assert not ann.stars.exists()
-    load("user,user_id,repo\nann-before,5,a/b\nann,6,c/d\n", github_users=True)
+    load("user,user_id,repo\nann-before,5,a/b\nann,6,c/d\n", github_users=True, github_ids=True)
     ann.refresh_from_db()
     assert (ann.login, ann.enrolled, ann.stars.get().repo.full_name) == ("ann", True, "a/b")
     assert Starrer.objects.get(github_id=6).login == "ann~6"
