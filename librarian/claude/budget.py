@@ -16,6 +16,7 @@ from librarian.models import Role, Spend
 
 Person = User | AnonymousUser
 FINGERPRINT_SHARE = Decimal("0.5")  # Of the day's budget, so that a backlog never silences the librarian.
+NOBODY = "nobody"  # The payer of a call that brought no answer.
 
 
 class Unavailable(Refusal):
@@ -63,6 +64,11 @@ def settle(spend: Spend, tokens: Tokens, *, batch: bool = False) -> None:
         cache_read_tokens=tokens.cache_read,
         cache_write_tokens=tokens.cache_write,
     )
+
+
+def write_off(spend: Spend) -> None:
+    """The site may have paid, so its cap keeps the reservation. The person got nothing, so theirs doesn't."""
+    Spend.objects.filter(pk=spend.pk).update(payer=NOBODY)
 
 
 def _payer(user: Person | None) -> str:

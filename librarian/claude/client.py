@@ -5,10 +5,11 @@ Call from outside a transaction: a reservation has to be committed before the mo
 
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
-from functools import cache
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from django.conf import settings
+from django.core.cache import cache
 
 from librarian.claude import budget
 from librarian.claude.budget import Person, Unavailable
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from anthropic.types import Message
 
 TIMEOUT = 60  # Seconds of silence.
+LOSSES, PAUSE_SECONDS = 3, 600  # After so many lost replies in a row, calls pause, or an outage would spend the day.
 STATUSES = {
     401: "Anthropic did not accept this site's API key.",
     429: "Claude's rate limit was reached.",
@@ -75,7 +77,7 @@ def text_of(message: "Message") -> str:
 
 @contextmanager
 def calling(spend: Spend | None = None) -> Iterator["Anthropic"]:
-    """The SDK's client. Its errors become Failed, and `spend` is given back if nothing can have been billed."""
+    """The SDK's client. Its errors become Failed, and `spend` is given back, to the site too if nothing was billed."""
     import anthropic
     import httpx2
 
@@ -85,15 +87,20 @@ def calling(spend: Spend | None = None) -> Iterator["Anthropic"]:
     except anthropic.APIStatusError as error:
         status = error.status_code
         # An error inside a stream has status 200, and a gateway can fail after the API has done the work.
-        billed = status < 400 or (status >= 500 and status not in (501, 503, 529))
+        billed = status < 400 or (status >= 500 and status not in (500, 501, 503, 529))
         failure = Failed(STATUSES.get(status, f"Claude's API failed (HTTP {status})."), billed=billed, status=status)
         failure.__cause__ = error
     except (anthropic.APIConnectionError, httpx2.TransportError) as error:
         unsent = isinstance(error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout)
         failure = Failed("Claude could not be reached.", billed=not unsent)
+    except Failed as broken:
+        failure = broken
     except (anthropic.APIError, ValueError, AssertionError):  # How the SDK meets bad JSON and an empty stream.
         failure = Failed("Claude's answer could not be read.", billed=True)
-    if spend and not failure.billed:
+    if spend and failure.billed:
+        budget.write_off(spend)
+        cache.set(_losses_key(), cache.get(_losses_key(), 0) + 1, PAUSE_SECONDS)
+    elif spend:
         budget.settle(spend, Tokens())
     raise failure
 
@@ -101,6 +108,8 @@ def calling(spend: Spend | None = None) -> Iterator["Anthropic"]:
 def _reserve(role: Role, user: Person | None, body: dict[str, Any]) -> Spend:
     if reason := why_not(user):
         raise Unavailable(reason)
+    if cache.get(_losses_key(), 0) >= LOSSES:
+        raise Failed("Claude's last answers were lost on the way. It is asked again in a few minutes.", billed=False)
     return budget.reserve(role, user, body["model"], Tokens.at_most(body).cost(body["model"]))
 
 
@@ -109,10 +118,15 @@ def _settled(spend: Spend, message: "Message") -> "Message":
     if not getattr(message, "stop_reason", None) or not message.usage:
         raise Failed("Claude's answer broke off.", billed=True)
     budget.settle(spend, Tokens.used(message.usage))
+    cache.delete(_losses_key())
     return message
 
 
-@cache
+def _losses_key() -> str:
+    return f"lost-replies:{settings.ANTHROPIC_BASE_URL}"
+
+
+@lru_cache
 def _client(key: str, base_url: str) -> "Anthropic":
     import anthropic
 

@@ -21,7 +21,7 @@ from librarian.models import Batch, Reading, Role
 
 if TYPE_CHECKING:
     from anthropic import Anthropic
-    from anthropic.types.messages import MessageBatchResult
+    from anthropic.types.messages import MessageBatchErroredResult, MessageBatchResult
 
 ARRIVAL = timedelta(minutes=30)  # A batch that is not listed by then never arrived. It also covers clock skew.
 RESULTS_KEPT = timedelta(days=29)
@@ -40,14 +40,14 @@ def submit(work: Sequence[Due]) -> None:
         with client.calling() as api:
             batch.remote_id = api.messages.batches.create(requests=requests).id
     except client.Failed as failure:
-        if not failure.billed:
+        if not failure.billed and failure.status != 500:  # A server can fail after it has taken the batch.
             _withdraw(batch, str(failure))
         raise
     batch.save(update_fields=["remote_id"])
 
 
 def collect(batch: Batch) -> Counter[Reading.State]:
-    """Store the batch's results, if it has ended."""
+    """Store the batch's results, if it has ended. Then raises AllFailed if every one is an error."""
     if timezone.now() - batch.created_at > RESULTS_KEPT:
         return _store(batch, None)
     try:
@@ -61,7 +61,11 @@ def collect(batch: Batch) -> Counter[Reading.State]:
         if failure.status == 404:  # Perhaps the key is another account's for now. The batch waits for the right one.
             return Counter()
         raise
-    return _store(batch, results)
+    states = _store(batch, results)
+    errors = [result for result in results.values() if result.type == "errored"]
+    if errors and len(errors) == len(results):
+        raise readings.AllFailed(_cause(errors[0]))
+    return states
 
 
 def _find(api: "Anthropic", batch: Batch) -> bool:
@@ -85,6 +89,7 @@ def _find(api: "Anthropic", batch: Batch) -> bool:
 @transaction.atomic
 def _store(batch: Batch, results: "dict[str, MessageBatchResult] | None") -> Counter[Reading.State]:
     states: Counter[Reading.State] = Counter()
+    rejected = []
     for reading in batch.readings.all():
         result = (results or {}).get(batch.custom_id(reading.pk))
         if result is None:
@@ -92,15 +97,23 @@ def _store(batch: Batch, results: "dict[str, MessageBatchResult] | None") -> Cou
         elif result.type == "succeeded":
             state = readings.record(reading, result.message)
         elif result.type == "errored":
-            state = readings.close(reading, Reading.State.ERRORED, result.error.error.type)
+            state = readings.close(reading, Reading.State.ERRORED, _cause(result))
+            if result.error.error.type == "invalid_request_error":
+                rejected.append(reading)
         else:
             state = readings.close(reading, Reading.State.EXPIRED, result.type)
         states[state] += 1
     if results is not None:
-        used = (Tokens.used(result.message.usage) for result in results.values() if result.type == "succeeded")
+        used = [Tokens.used(result.message.usage) for result in results.values() if result.type == "succeeded"]
+        if used:
+            readings.blame(rejected)
         budget.settle(batch.spend, sum(used, Tokens()), batch=True)
     batch.delete()
     return states
+
+
+def _cause(result: "MessageBatchErroredResult") -> str:
+    return f"{result.error.error.type}: {result.error.error.message}"
 
 
 @transaction.atomic

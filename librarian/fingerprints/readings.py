@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 from django.db import transaction
 from django.db.models import Count, F, OuterRef, Q, QuerySet, Subquery
 
-from catalog.models import Fingerprint, Readme, Repo, Star
+from catalog.errors import Refusal
+from catalog.models import Fingerprint, Readme, Repo, Star, Starrer
 from librarian.claude import client
 from librarian.fingerprints import prompt
 from librarian.fingerprints.prose import prose
@@ -20,6 +21,11 @@ if TYPE_CHECKING:
 MAX_FAILURES = 3
 MIN_PROSE = 40  # Characters. Less than this says no more than the repo's name.
 CHUNK = 200
+
+
+class AllFailed(Refusal):
+    def __init__(self, cause: str) -> None:
+        super().__init__(f"Claude read none of the READMEs, and they stay in the queue. {cause[:300]}")
 
 
 @dataclass(frozen=True)
@@ -51,9 +57,13 @@ def save(readings: Iterable[Reading]) -> None:
 
 
 def close(reading: Reading, state: Reading.State, note: str = "") -> Reading.State:
-    failures = reading.failures + (state in Reading.UNPAID)
-    Reading.objects.filter(pk=reading.pk).update(state=state, note=note[:300], failures=failures, batch=None)
+    Reading.objects.filter(pk=reading.pk).update(state=state, note=note[:300], batch=None)
     return state
+
+
+def blame(rejected: Iterable[Reading]) -> None:
+    """Only for READMEs that were rejected beside others that were answered. Else the fault may be the site's."""
+    Reading.objects.filter(pk__in=[reading.pk for reading in rejected]).update(failures=F("failures") + 1)
 
 
 def put_back(unsent: QuerySet[Reading], why: str) -> None:
@@ -81,7 +91,8 @@ def record(reading: Reading, message: "Message") -> Reading.State:
 def _queue() -> list[int]:
     refetched = Q(readme__fetched_at__gt=F("reading__checked_at")) & ~Q(reading__state=Reading.State.SENT)
     worth_retrying = Q(reading__state__in=Reading.UNPAID, reading__failures__lt=MAX_FAILURES)
-    starrers = Star.objects.filter(repo=OuterRef("pk")).values("repo").annotate(count=Count("*")).values("count")
+    stars = Star.objects.filter(repo=OuterRef("pk"), starrer__in=Starrer.objects.real_corpus())
+    starrers = stars.values("repo").annotate(count=Count("*")).values("count")
     return list(
         Repo.objects.showable()
         .filter(Q(reading=None) | refetched | worth_retrying, readme__isnull=False)

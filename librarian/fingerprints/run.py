@@ -18,6 +18,8 @@ from librarian.models import Batch, Reading, Role
 
 BATCH_SIZE = 2_000
 NO_BATCHES = (404, 405, 501)  # How a compatible server without batches answers.
+REJECTIONS = (400, 413, 500)  # These may be about one README alone.
+HOPELESS = 20  # So many rejections before any answer end a round of single calls.
 SINGLES_SECONDS = 600  # Then the slow worker is given back, and the next round goes on.
 BYTES_PER_TOKEN = 3.5  # A guess, like the next, and used only for the estimate.
 ANSWER_TOKENS = 80
@@ -44,9 +46,13 @@ def fingerprint(progress: Progress, limit: int | None = None) -> Counter[Reading
     # Single calls leave no trace on the server. One that a crash interrupted may have been paid for.
     Reading.objects.filter(state=Reading.State.SENT, batch=None).update(state=Reading.State.LOST)
     states: Counter[Reading.State] = Counter()
+    failed = None
     for batch in Batch.objects.select_related("spend"):
         progress(f"Checking {batch}")
-        states += batches.collect(batch)
+        try:
+            states += batches.collect(batch)
+        except readings.AllFailed as error:  # The round goes on, since the cause may have been put right meanwhile.
+            failed = error
     progress("Reading READMEs")
     if work := _affordable(islice(readings.due(), min(limit or BATCH_SIZE, BATCH_SIZE))):
         try:
@@ -58,6 +64,8 @@ def fingerprint(progress: Progress, limit: int | None = None) -> Counter[Reading
             if failure.status not in NO_BATCHES:
                 raise
             states += _one_by_one(work, progress)
+    if failed:
+        raise failed
     return states
 
 
@@ -74,9 +82,11 @@ def _affordable(waiting: Iterable[Due]) -> list[Due]:
 
 def _one_by_one(work: list[Due], progress: Progress) -> Counter[Reading.State]:
     states: Counter[Reading.State] = Counter()
+    rejected: list[Reading] = []
+    cause = ""
     deadline = time.monotonic() + SINGLES_SECONDS
     for done, each in enumerate(work):
-        if time.monotonic() > deadline:
+        if time.monotonic() > deadline or len(rejected) == done == HOPELESS:
             break
         progress("Fingerprinting one by one", done, len(work))
         each.reading.batch = None
@@ -87,12 +97,16 @@ def _one_by_one(work: list[Due], progress: Progress) -> Counter[Reading.State]:
             readings.put_back(Reading.objects.filter(pk=each.reading.pk), str(refusal))
             break
         except client.Failed as failure:
-            if failure.status in (400, 413):  # About this README alone.
-                states[readings.close(each.reading, Reading.State.ERRORED, str(failure))] += 1
+            if failure.status in REJECTIONS:
+                states[readings.close(each.reading, Reading.State.ERRORED, cause := str(failure))] += 1
+                rejected.append(each.reading)
                 continue
             if failure.billed:
                 readings.close(each.reading, Reading.State.LOST, str(failure))
             else:
                 readings.put_back(Reading.objects.filter(pk=each.reading.pk), str(failure))
             raise
+    if rejected and len(rejected) == states.total():
+        raise readings.AllFailed(cause)
+    readings.blame(rejected)
     return states

@@ -138,3 +138,22 @@ def test_deleting_an_account_and_signing_in_again_refills_nothing():
     with pytest.raises(OverBudget):
         reserve(User.objects.create_user("github:1"), "0.25")
     assert reserve(AnonymousUser(), "0.25")
+
+
+def test_server_errors_spend_nobodys_day(claude, user):
+    claude.play(*[Error(500)] * 30)
+    for _ in range(30):
+        with pytest.raises(client.Failed):
+            client.ask(Role.LIBRARIAN, user, HELLO)
+    assert not Spend.objects.exclude(cost=0).exists()
+    assert client.text_of(client.ask(Role.LIBRARIAN, user, HELLO))
+
+
+@pytest.mark.parametrize("loss", [Error(502), Reply("Half an ans", breaks="silence")])
+def test_lost_replies_cost_the_person_nothing_and_the_site_little(claude, user, loss):
+    claude.default = lambda body: loss
+    for _ in range(12):
+        with pytest.raises(client.Failed):
+            list(client.stream(Role.LIBRARIAN, user, HELLO))
+    assert budget.remaining(Role.LIBRARIAN, user)[0] == Decimal("0.3")
+    assert len(claude.requests) == Spend.objects.exclude(cost=0).count() == 3

@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import sys
+from contextlib import suppress
 from datetime import timedelta
 from io import StringIO
 
@@ -10,6 +11,7 @@ from django.core.management import call_command
 from django.db import connection
 from django.utils import timezone
 
+from catalog.errors import Refusal
 from catalog.models import Fingerprint, Readme, Repo, Star, Starrer
 from librarian.claude.client import Failed
 from librarian.models import Batch, Reading, Spend
@@ -101,15 +103,47 @@ def test_a_fenced_long_answer_from_a_compatible_server_is_tidied(claude, rounds)
     assert (len(Fingerprint.objects.get().pitch), Fingerprint.objects.get().audience) == (200, ["ml"])
 
 
-@pytest.mark.parametrize(("reply", "state"), [(replies.EXPIRED, "expired"), (replies.OVERLOADED, "errored")])
-def test_an_unpaid_failure_is_tried_three_times(claude, reply, state):
+def test_a_readme_that_is_rejected_beside_others_is_tried_three_times(claude, rounds):
+    poison = readme("a/poison")
+    claude.default = lambda body: replies.Error(400) if name_in(body) == "a/poison" else replies.fingerprint()
+    for number in range(5):
+        readme(f"a/tool-{number}")
+        rounds(1)
+    assert (poison.reading.state, [*map(name_in, claude.requests)].count("a/poison")) == ("errored", 3)
+
+
+@pytest.mark.parametrize("error", [replies.Error(400), replies.Error(404), replies.Error(500), replies.OVERLOADED])
+def test_when_every_readme_fails_the_job_says_so_and_drops_none(claude, rounds, error):
+    readme("a/one"), readme("a/two")
+    claude.default = lambda body: error
+    rounds(claude.has_batches)
+    for _ in range(4):
+        with pytest.raises(Refusal):
+            run()
+        claude.end_batches()
+    assert not Spend.objects.filter(batch=None).exclude(cost=0).exists()
+    claude.default = lambda body: replies.fingerprint()
+    with suppress(Refusal):  # About the last batch before the cure.
+        run()
+    claude.end_batches()
+    run()
+    assert Fingerprint.objects.count() == 2
+
+
+def test_a_readme_whose_batches_expire_stays_in_the_queue(claude):
     readme("a/tool")
-    claude.default = lambda body: reply
-    for _ in range(5):
+    claude.play(*[replies.EXPIRED] * 4)
+    for _ in range(6):
         run()
         claude.end_batches()
-    assert (Reading.objects.get().state, len(claude.requests)) == (state, 3)
-    assert not Spend.objects.exclude(cost=0).exists()
+    assert Fingerprint.objects.get().pitch == "About a/tool."
+
+
+def test_private_stars_move_no_readme_up_the_queue(claude):
+    readme("a/famous", stargazers_count=900)
+    Starrer.objects.create(login="shy", private=True).stars.create(repo=readme("a/theirs"), exact=False)
+    run("--limit", "1")
+    assert name_in(claude.requests[0]) == "a/famous"
 
 
 def test_only_new_prose_is_paid_for(claude, rounds):
