@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from catalog.models import Repo
+from catalog.shown import note_shown
 from recommender.picks import MAX_DEPTH, Options, Pick, Reason, Shelf, Visitor
 
 if TYPE_CHECKING:
@@ -14,7 +15,9 @@ SPARE = 25  # For picks whose repos were merged or deleted after the snapshot wa
 def shelf(visitor: Visitor, options: Options = Options()) -> Shelf:
     from recommender import serving
 
-    return shelf_from(serving.served(), visitor, options, why=True)
+    found = shelf_from(serving.served(), visitor, options, why=True)
+    note_shown((pick.repo.pk for pick in found.picks), to=visitor.starrer)
+    return found
 
 
 def shelf_from(served: "Served", visitor: Visitor, options: Options, why: bool) -> Shelf:

@@ -16,6 +16,7 @@ from catalog.github.errors import NotFound
 from catalog.github.records import LOGIN, Person
 from catalog.github.star_lists import keep, read_page
 from catalog.github.starrers import set_private, store_person
+from catalog.github.witnesses import stars_are_shown
 from catalog.models import Errand, Removal, StarList, Starrer
 
 BOT = re.compile(r"[-_]bot$", re.IGNORECASE)  # Apps end in "[bot]", which is no valid login.
@@ -69,7 +70,7 @@ def visit(star_list: StarList) -> int:
     except NotFound:  # Deleted or suspended, which may be undone.
         set_private(starrer, True)
     still_crawled = Starrer.objects.filter(pk=starrer.pk, star_list__keeper=StarList.Keeper.CRAWL)
-    if starrer.private and was_private:
+    if starrer.private and was_private and (not before or stars_are_shown(starrer, RESERVE)):
         still_crawled.delete()
     elif starrer.private:
         _postpone(star_list, LATEST)

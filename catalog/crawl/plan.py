@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from datetime import timedelta
 from enum import IntEnum
+from itertools import chain, zip_longest
 
 from django.conf import settings
 from django.db import transaction
@@ -17,7 +18,7 @@ Kind = Errand.Kind
 RECENT = timedelta(days=30)
 RECENT_WEIGHT = 5
 LEADS = 100  # Of each kind, at a time.
-SHOWN = 40_000  # The repos whose README and details are kept fresh.
+SHOWN = 40_000  # The most starred repos, whose README and details are kept fresh before any page shows them.
 DETAILS_AT_ONCE = 2000
 
 
@@ -63,19 +64,24 @@ def plan_discovery() -> None:
 
 
 def plan_details() -> None:
-    """For the repos most likely to be shown. Those that are gone stay in, since they may come back."""
-    recent = Q(starred_at__gte=timezone.now() - RECENT, exact=True)
+    """For the repos on show and those likeliest to be, in turn. Those that are gone stay in: they may come back."""
+    now = timezone.now()
+    recent = Q(starred_at__gte=now - RECENT, exact=True)
     scores = (
         Star.objects.filter(starrer__in=Starrer.objects.real_corpus())
         .values("repo")
         .annotate(score=Count("*") + RECENT_WEIGHT * Count("repo", filter=recent))
         .order_by("-score", "repo")
     )
-    waiting = set(_waiting(Kind.DETAILS, "repo").values_list("repo", flat=True))
-    keys = [key for key in scores.values_list("repo", flat=True)[:SHOWN] if key not in waiting]
+    likeliest = scores.values_list("repo", flat=True)[:SHOWN]
+    on_show = Repo.objects.filter(shown_on__gte=now - RECENT, sample=False).order_by("-shown_on", "pk")
+    keys = dict.fromkeys(filter(None, chain(*zip_longest(on_show.values_list("pk", flat=True), likeliest))))
     # The contest's names date from 2009, and many are placeholders.
-    wanted = Repo.objects.filter(listed=True, blocked=False, contest_id=None).only("pk").in_bulk(keys[:DETAILS_AT_ONCE])
-    add_errands(Kind.DETAILS, (wanted[key] for key in keys if key in wanted), rank=None)
+    checkable = Repo.objects.filter(listed=True, blocked=False, contest_id=None)
+    due = set(checkable.filter(pk__in=keys).values_list("pk", flat=True))
+    due -= set(_waiting(Kind.DETAILS, "repo").values_list("repo", flat=True))
+    first = [key for key in keys if key in due][:DETAILS_AT_ONCE]
+    add_errands(Kind.DETAILS, (Repo(pk=key) for key in first), rank=None)
 
 
 def _lately_starred(people: QuerySet[Starrer]) -> QuerySet[Repo]:

@@ -4,7 +4,8 @@ A page and the place reached are stored in one transaction, so a reader may die 
 when a pass has ended, and only from the stretch of the list that it covered.
 """
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from datetime import timedelta
 
 from django.db import transaction
@@ -17,6 +18,7 @@ from catalog.github.errors import Forbidden, NotFound
 from catalog.github.records import PAGE_SIZE, StarPage
 from catalog.github.starrers import set_private, store_person
 from catalog.github.store import one_writer, store_stars
+from catalog.github.witnesses import stars_are_shown
 from catalog.models import StarList, Starrer
 
 
@@ -54,7 +56,7 @@ def read_page(star_list: StarList, client: Client, *, as_owner: bool = False, to
         depth = MAX_PAGES
         if not star_list.next_page:
             star_list.full_at = None
-    page = _next_page(star_list, client) if star_list.next_page else _first_page(star_list, client)
+    page = _next_page(star_list, client) if star_list.next_page else _believed_first_page(star_list, client, as_owner)
     with transaction.atomic():
         one_writer()
         ours = StarList.objects.filter(pk=star_list.pk, leased_until=star_list.leased_until)
@@ -66,6 +68,21 @@ def read_page(star_list: StarList, client: Client, *, as_owner: bool = False, to
         keys = _take(star_list, page, as_owner, depth) if page else []
         star_list.save()
     return keys
+
+
+def _believed_first_page(star_list: StarList, client: Client, as_owner: bool) -> StarPage | None:
+    """A reply that would hide or delete all of somebody's stars counts only while GitHub shows other people's."""
+    starrer = star_list.starrer
+    at_stake = (as_owner or not starrer.private) and starrer.stars.exists()
+    try:
+        page = _first_page(star_list, client)
+    except NotFound:
+        if at_stake:
+            stars_are_shown(starrer, client.reserve)
+        raise
+    if at_stake and page and not page.entries:
+        stars_are_shown(starrer, client.reserve)
+    return page
 
 
 def _first_page(star_list: StarList, client: Client) -> StarPage | None:
@@ -87,10 +104,25 @@ def _first_page(star_list: StarList, client: Client) -> StarPage | None:
 
 
 def _next_page(star_list: StarList, client: Client) -> StarPage | None:
+    login, address = star_list.starrer.login, star_list.next_page
     try:
-        return client.stars(star_list.starrer.login, star_list.next_page)
+        page = client.stars(login, address)
+        if page and _skips_a_star(page, star_list):
+            # Either it was unstarred, or a newer one was and it has slid onto the page that we read before.
+            before = client.stars(login, re.sub(r"(?<=[?&]page=)\d+", lambda number: str(int(number[0]) - 1), address))
+            return replace(page, stars=before.stars + page.stars) if before else page
+        return page
     except (Forbidden, NotFound):  # The pass is given up, and the next one starts again.
         return StarPage(stars=[], entries=0, next_page="", pages=0, etag="")
+
+
+def _skips_a_star(page: StarPage, star_list: StarList) -> bool:
+    """Whether a stored star falls between the pages that this pass has read and this one."""
+    stars = star_list.starrer.stars
+    above = stars.filter(repo__in=star_list.seen).aggregate(oldest=Min("starred_at"))["oldest"]
+    below = max((starred_at for _, starred_at in page.stars if starred_at), default=None)
+    between = stars.filter(exact=True, starred_at__gt=below, starred_at__lte=above) if above and below else stars.none()
+    return between.exclude(repo__in=star_list.seen).exists()
 
 
 def _looks_foreign(page: StarPage, starrer: Starrer) -> bool:

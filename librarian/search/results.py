@@ -8,6 +8,7 @@ from django.db.models import Q
 from catalog import encoder
 from catalog.models import Repo
 from catalog.models.repos import RepoQuerySet
+from catalog.shown import note_shown
 from librarian.models import Meaning
 from librarian.search import index
 from librarian.search.coverage import gaps
@@ -69,6 +70,7 @@ class _Search:
         repos = self.shelf(query, limit)
         if repos is None:
             repos = load(self.ranked(query, like, unlike)[:limit], self.visitor)
+            note_shown((repo.pk for repo in repos), to=self.visitor.starrer)
         return Results(query, repos, tuple(self.notes))
 
     def anchors(self, query: Query) -> tuple[Query, list[Repo], list[Repo]]:

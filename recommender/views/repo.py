@@ -4,6 +4,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods
 
 from catalog.models import Repo
+from catalog.shown import note_shown
 from recommender import reports, space
 from recommender.forms import ReportForm
 from recommender.visitors import visitor_of
@@ -24,11 +25,14 @@ def repo(request: HttpRequest, owner: str, name: str) -> HttpResponse:
         messages.success(request, "Thank you. The operator of this site will see your report.")
         return redirect(repo)
     visitor = visitor_of(request.user)
+    together = space.starred_together(repo, NEIGHBOURS, without=visitor.disliked)
+    alike = space.does_similar(repo, NEIGHBOURS, without=visitor.disliked)
+    note_shown((each.pk for each in (repo, *together, *alike)), to=visitor.starrer)
     context = {
         "repo": repo,
         "starred": visitor.starrer and visitor.starrer.stars.filter(repo=repo).exists(),
         "form": form,
-        "together": space.starred_together(repo, NEIGHBOURS, without=visitor.disliked),
-        "alike": space.does_similar(repo, NEIGHBOURS, without=visitor.disliked),
+        "together": together,
+        "alike": alike,
     }
     return render(request, "repo.html", context, status=400 if form.errors else 200)

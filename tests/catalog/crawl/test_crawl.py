@@ -10,6 +10,7 @@ from catalog.errors import Refusal
 from catalog.github.client import site_client
 from catalog.github.starrers import remove
 from catalog.models import Errand, Job, JobRequest, Quota, Readme, Repo, Star, StarList, Starrer
+from catalog.shown import note_shown
 from tests.fixtures.github_world import watch_event
 
 
@@ -220,3 +221,37 @@ def test_only_a_young_corpus_stops_early_for_its_first_model(follow, no_details,
     assert Star.objects.count() == 101
     crawl()
     assert Star.objects.count() == 351
+
+
+@pytest.mark.parametrize(
+    ("path", "status", "body"), [("starred", 404, None), ("starred", 200, b"[]"), ("user", 404, None)]
+)
+def test_when_github_shows_nobodys_stars_the_corpus_stays(github, follow, no_details, path, status, body):
+    for number in range(3):
+        follow(f"reader-{number}")
+    crawl()
+    before = corpus(), Star.objects.count()
+    github.fail(path, status, body)
+    for _ in range(3):
+        StarList.objects.update(due_at=timezone.now())
+        crawl()
+    assert (corpus(), Star.objects.count()) == before
+
+
+def test_a_corpus_too_small_to_tell_an_outage_from_privacy_is_hidden_but_kept(github, follow, no_details):
+    follow("reader")
+    crawl()
+    github.fail("starred", 200, b"[]")
+    for _ in range(3):
+        StarList.objects.update(due_at=timezone.now())
+        crawl()
+    assert (corpus(), Star.objects.count()) == (set(), 2)
+
+
+def test_a_little_starred_repo_that_is_on_show_leaves_when_it_is_deleted(github, follow, no_details):
+    follow("reader", [doomed := github.repo("a/doomed")])
+    crawl()
+    github.delete_repo(doomed)
+    note_shown(Repo.objects.values_list("pk", flat=True), to=None)
+    crawl()
+    assert [repo.full_name for repo in Repo.objects.showable()] == ["some/thing"]

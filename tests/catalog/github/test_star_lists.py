@@ -103,6 +103,15 @@ def test_a_pass_resumes_at_the_page_that_failed(github, reader):
     assert stored() == live(reader)
 
 
+def test_an_unstar_in_the_middle_of_a_pass_loses_no_other_star(reader):
+    read()
+    StarList.objects.update(full_at=None)
+    read_one()
+    reader.unstar(next(iter(reader.stars)))
+    read()
+    assert stored() >= live(reader)
+
+
 def test_a_pass_that_stops_at_its_depth_keeps_what_lies_below(reader, monkeypatch):
     read()
     monkeypatch.setitem(star_lists.DEPTHS, StarList.Keeper.CRAWL, star_lists.Depth(1, timedelta(days=1)))

@@ -6,7 +6,7 @@ ANONYMOUS = {
     "/api/v1/shelf/test-reader?limit=100": 11,
     "/api/v1/shelf?repo=django/django&limit=100": 9,
     "/api/v1/repos/django/django/similar?limit=100": 7,
-    "/api/v1/search?q=terminal&limit=100": 11,
+    "/api/v1/search?q=terminal&limit=100": 12,
     "/api/v1/dossier/test-reader": 12,
     "/api/v1/schema": 0,
 }
@@ -15,7 +15,7 @@ WITH_A_TOKEN = {
     "/api/v1/me/dossier": 18,
     "/api/v1/me/feedback?limit=100": 3,
     "/api/v1/me/mutes": 3,
-    "/api/v1/search?q=terminal&limit=100": 17,
+    "/api/v1/search?q=terminal&limit=100": 18,
 }
 
 

@@ -6,6 +6,7 @@ from rest_framework.views import APIView
 
 from catalog.errors import Refusal
 from catalog.models import Repo
+from catalog.shown import note_shown
 from librarian.search.forms import QueryForm
 from librarian.search.parser import read
 from librarian.search.query import MAX_TEXT
@@ -31,7 +32,9 @@ class Similar(APIView):
         repo = Repo.objects.showable().named(f"{owner}/{name}").first()
         if repo is None:
             raise NotFound(f"No repo here is called {owner}/{name}.")
-        repos = NEIGHBOURS[asked["by"]](repo, asked["limit"], visitor_of(request.user).disliked)
+        visitor = visitor_of(request.user)
+        repos = NEIGHBOURS[asked["by"]](repo, asked["limit"], visitor.disliked)
+        note_shown((each.pk for each in repos), to=visitor.starrer)
         return Response(SimilarSerializer({"results": repos}).data)
 
 

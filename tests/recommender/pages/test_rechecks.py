@@ -1,0 +1,29 @@
+"""What is on show gets checked against GitHub again, and what a private person is shown changes nothing."""
+
+import pytest
+
+from catalog.crawl import plan
+from catalog.models import Errand, Repo, Starrer
+
+PAGES = ["/", "/r/django/django", "/search?q=terminal", "/api/v1/repos/django/django/similar"]
+
+
+def to_check_after(client, path, monkeypatch):
+    monkeypatch.setattr(plan, "SHOWN", 0)
+    page = client.get(path).content.decode()
+    Repo.objects.update(sample=False)
+    plan.plan_details()
+    return page, list(Errand.objects.filter(kind="details").values_list("repo__full_name", flat=True))
+
+
+@pytest.mark.parametrize("path", PAGES)
+def test_repos_on_show_are_checked_however_few_stars_they_have(reader, monkeypatch, path):
+    page, names = to_check_after(reader.client, path, monkeypatch)
+    assert len(names) > 5
+    assert all(name in page for name in names)
+
+
+@pytest.mark.parametrize("path", PAGES)
+def test_what_a_private_person_is_shown_is_not_checked(reader, monkeypatch, path):
+    Starrer.objects.filter(pk=reader.starrer.pk).update(private=True)
+    assert to_check_after(reader.client, path, monkeypatch)[1] == []
