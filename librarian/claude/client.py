@@ -118,7 +118,8 @@ def _settled(spend: Spend, message: "Message") -> "Message":
     if not getattr(message, "stop_reason", None) or not message.usage:
         raise Failed("Claude's answer broke off.", billed=True)
     budget.settle(spend, Tokens.used(message.usage))
-    cache.delete(_losses_key())
+    if cache.get(_losses_key()):
+        cache.delete(_losses_key())
     return message
 
 

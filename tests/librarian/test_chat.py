@@ -91,7 +91,8 @@ def test_each_tool_answers_and_only_reads(claude, client, reply, expected):
         _, sent = ask(client, "tell me about fzf")
     assert cards(sent) == expected
     assert "is_error" not in tool_results(claude)[0]
-    written = {table for query in queries for table in re.findall(r'(?:INTO|UPDATE|DELETE FROM) "?(\w+)', query["sql"])}
+    statements = [query["sql"] for query in queries if "SET shown_on" not in query["sql"]]  # As any search notes.
+    written = {table for sql in statements for table in re.findall(r'(?:INTO|UPDATE|DELETE FROM) "?(\w+)', sql)}
     assert written == {"librarian_conversation", "librarian_turn", "librarian_spend"}
 
 
