@@ -167,7 +167,7 @@ def test_tidying_keeps_imported_repos_that_nobody_has_starred(load):
 def test_earlier_imports_are_kept_and_matched_after_an_upgrade(load):
     Repo.objects.create(full_name="a/listed", github_id=1, created_at=datetime(2020, 1, 1, tzinfo=UTC))
     Starrer.objects.create(source="imported", login=normalize("NFD", "zoë"))
-    upgrade = import_module("catalog.migrations.0008_earlier_imports")
+    upgrade = import_module("catalog.migrations.0009_earlier_imports")
     with connection.cursor() as cursor:
         cursor.execute(f"{upgrade.KEEP_REPOS}; {upgrade.COMPOSE_LOGINS}")
     load("user,repo\nzoë,a/x")

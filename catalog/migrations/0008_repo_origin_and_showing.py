@@ -5,7 +5,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("catalog", "0006_repos_by_language"),
+        ("catalog", "0007_withdrawn_and_topic_indexes"),
     ]
 
     operations = [

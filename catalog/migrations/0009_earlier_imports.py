@@ -17,7 +17,7 @@ UPDATE catalog_starrer AS starrer SET login = normalize(login) WHERE login IS NO
 
 
 class Migration(migrations.Migration):
-    dependencies = [("catalog", "0007_repo_origin_and_showing")]
+    dependencies = [("catalog", "0008_repo_origin_and_showing")]
     operations = [
         migrations.RunSQL([KEEP_REPOS], migrations.RunSQL.noop),
         migrations.RunSQL([COMPOSE_LOGINS], migrations.RunSQL.noop),
