@@ -1,14 +1,44 @@
+from typing import Any
+
+import social_django.admin  # noqa: F401
 from django import forms
 from django.contrib import admin
+from django.contrib.auth import admin as auth_admin
+from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from django.http import HttpRequest
+from social_django.models import UserSocialAuth
 
-from accounts import sync
-from accounts.lookup import NotALogin, parse_login
+from accounts import leaving, sync
+from accounts.lookup import NotALogin
 from accounts.models import Account
-from catalog import jobs
-from catalog.github.starrers import remove
 from catalog.models import Removal
+
+admin.site.unregister([User, UserSocialAuth])  # The second could join a GitHub account to any user, or cut it off.
+
+
+@admin.register(User)
+class UserAdmin(auth_admin.UserAdmin):
+    list_display = ("username", "account__starrer__login", "is_active", "is_staff")
+    list_select_related = ["account__starrer"]
+    search_fields = ("username", "account__starrer__login")
+
+    def get_readonly_fields(self, request: HttpRequest, obj: User | None = None) -> list[str]:
+        """A GitHub user's name is made from their id, and Django's rules for names would reject it."""
+        return ["username"] if obj else []
+
+    def get_deleted_objects(
+        self, objs: Any, request: HttpRequest
+    ) -> tuple[list[Any], dict[str, int], set[str], list[str]]:
+        """Without Django's list of their rows, which would show the operator what they saved and asked."""
+        return [f"{user}, with their stars and all that they did here" for user in objs], {}, set(), []
+
+    def delete_model(self, request: HttpRequest, obj: User) -> None:
+        leaving.delete_account(obj, keep_out=False)
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[User]) -> None:
+        for user in queryset:
+            self.delete_model(request, user)
 
 
 @admin.register(Account)
@@ -22,6 +52,10 @@ class AccountAdmin(admin.ModelAdmin):
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False
 
+    def has_delete_permission(self, request: HttpRequest, obj: Account | None = None) -> bool:
+        """It goes with its user."""
+        return False
+
     @admin.action(description="Sync now", permissions=["change"])
     def sync_now(self, request: HttpRequest, accounts: QuerySet[Account]) -> None:
         self.message_user(request, f"Syncs queued: {sync.queue(accounts)}.")
@@ -30,7 +64,7 @@ class AccountAdmin(admin.ModelAdmin):
 class RemovalForm(forms.ModelForm):
     def clean_login(self) -> str:
         try:
-            return parse_login(self.cleaned_data["login"]).lower()
+            return leaving.removable_login(self.cleaned_data["login"])
         except NotALogin as refusal:
             raise forms.ValidationError(str(refusal)) from None
 
@@ -45,5 +79,4 @@ class RemovalAdmin(admin.ModelAdmin):
         return False
 
     def save_model(self, request: HttpRequest, obj: Removal, form: forms.ModelForm, change: bool) -> None:
-        obj.pk = remove(obj.login).pk
-        jobs.start("refresh", again=True)
+        obj.pk = leaving.remove_login(obj.login).pk

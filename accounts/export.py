@@ -8,6 +8,7 @@ from django.db.models import F
 from django.utils.module_loading import autodiscover_modules
 
 from accounts.people import account_of, starrer_of
+from catalog.models import Starrer
 
 Section = Callable[[User], Any]
 _sections: dict[str, Section] = {}
@@ -43,7 +44,17 @@ def _account(user: User) -> dict[str, Any]:
 
 @section("stars")
 def _stars(user: User) -> list[Any]:
-    starrer = starrer_of(user)
+    return _stars_of(starrer_of(user))
+
+
+@section("imported_stars")
+def _imported_stars(user: User) -> list[Any]:
+    account = account_of(user)
+    own = account.own_starrer if account else None
+    return _stars_of(Starrer.objects.copies_of(own.login).exclude(pk=own.pk).first() if own else None)
+
+
+def _stars_of(starrer: Starrer | None) -> list[Any]:
     if starrer is None:
         return []
     return list(starrer.stars.order_by("-starred_at").values("starred_at", "exact", full_name=F("repo__full_name")))

@@ -12,7 +12,7 @@ from django_q.tasks import async_task
 
 from accounts import limits
 from accounts.scouting import embed, scout
-from accounts.sync import TURN_SECONDS
+from accounts.sync import TURN_SECONDS, hide_if_private
 from catalog.errors import Refusal
 from catalog.github.client import public_client, site_client
 from catalog.github.credentials import ANONYMOUS, site_credential
@@ -29,6 +29,7 @@ PATIENCE_SECONDS = 4
 PER_HOUR = 30  # Look-ups that reach GitHub, from one address.
 RESUMED_AT_ONCE = 20
 MAX_LENGTH = 300
+NO_STARS = "has no public stars: the list is empty, or the profile is private."
 
 
 class LookupFailed(Refusal):
@@ -48,8 +49,7 @@ class NotAPerson(LookupFailed):
 
 
 class NoStars(LookupFailed):
-    def __init__(self, login: str) -> None:
-        super().__init__(f"{login} has no public stars: the list is empty, or the profile is private.")
+    pass
 
 
 class Removed(LookupFailed):
@@ -76,16 +76,16 @@ def find_starrer(text: str, client_ip: str | None = None) -> Starrer:
     login = parse_login(text)
     if Removal.objects.covering(login).exists():
         raise Removed(login)
-    # Imported and sample people come first, and their names are never sent to GitHub.
-    starrer = Starrer.objects.named(login).select_related("star_list").order_by("-source").first()
+    # The names of imported and sample people are never sent to GitHub.
+    starrer = next(iter(Starrer.objects.select_related("star_list").by_login(login).values()), None)
     if starrer is None or _is_stale(starrer):
         try:
             starrer = _look_up(login, client_ip)
         except (TooMany, QuotaSpent, Outage):
-            if starrer is None or not starrer.stars.exists():
+            if starrer is None or starrer.private or not starrer.stars.exists():
                 raise
-    if starrer.private:
-        raise NoStars(starrer.login)
+    if starrer.private or (starrer.claimed and hide_if_private(starrer.pk)):
+        raise NoStars(f"{starrer.login} {NO_STARS}")
     return starrer
 
 
@@ -118,12 +118,20 @@ def resume() -> int:
     return len(keys)
 
 
+def _is_synced(starrer: Starrer) -> bool:
+    if starrer.source != Starrer.Source.GITHUB:
+        return False
+    return hasattr(starrer, "star_list") and starrer.star_list.keeper == StarList.Keeper.ACCOUNT
+
+
 def _is_stale(starrer: Starrer) -> bool:
     if starrer.source != Starrer.Source.GITHUB:
         return False
+    if _is_synced(starrer):
+        return (
+            starrer.private
+        )  # Looked up like a stranger, so that no failure or limit shows that they have an account.
     star_list = getattr(starrer, "star_list", None)
-    if star_list and star_list.keeper == StarList.Keeper.ACCOUNT:
-        return False
     return not (star_list and star_list.read_at and star_list.read_at + FRESH > timezone.now())
 
 
@@ -137,7 +145,7 @@ def _look_up(login: str, client_ip: str | None) -> Starrer:
         raise TooMany(f"You have looked up {PER_HOUR} people this hour. Try again in the next one.")
     try:
         return _fetch(login)
-    except (Unknown, NotAPerson) as refusal:
+    except (Unknown, NotAPerson, NoStars) as refusal:
         cache.set(key, refusal, FRESH.total_seconds())
         raise
 
@@ -150,6 +158,8 @@ def _fetch(login: str) -> Starrer:
         if Removal.objects.covering(person.login, person.id).exists():
             raise Removed(person.login)
         starrer = store_person(person)
+        if starrer.private and _is_synced(starrer):
+            raise NoStars(f"{starrer.login} {NO_STARS}")
         keep(starrer, StarList.Keeper.LOOKUP)
         _read_newest(starrer.pk)
     except NotFound:

@@ -24,10 +24,16 @@ class Account(models.Model):
     stage = models.CharField(max_length=10, choices=Stage, default=Stage.IDLE)
     due_at = models.DateTimeField(null=True, blank=True, help_text="When a sync is next started or taken up again.")
     synced_at = models.DateTimeField(null=True, blank=True)
+    checked_at = models.DateTimeField(null=True, blank=True, help_text="When GitHub was asked if the stars are public.")
     problem = models.TextField(blank=True, help_text="Why the sync is held up.")
 
     def __str__(self) -> str:
         return str(self.starrer or self.user)
+
+    @property
+    def own_starrer(self) -> Starrer | None:
+        """None for a login that was only typed, since that may be somebody else's."""
+        return None if self.proof == Account.Proof.NONE else self.starrer
 
     @property
     def must_sign_in_again(self) -> bool:

@@ -50,8 +50,8 @@ class SignInFailures(SocialAuthExceptionMiddleware):
 
 
 def find_user(backend: GitHub, uid: str, user: User | None = None, social: Any = None, **_: Any) -> dict[str, User]:
-    """The name is made from the id, so that no GitHub login can ever be taken for a local user's."""
-    if user and not social and user.social_auth.exists():
+    """The name is made from the id, so that no GitHub login can ever be taken for a local user's, or joined to one."""
+    if user and not social:
         raise AuthAssociationError(backend, code="identity_in_use", stage="pipeline")
     return {"user": user or User.objects.get_or_create(username=f"github:{uid}", defaults={"password": "!"})[0]}
 

@@ -21,20 +21,27 @@ def starrer_of(user: AbstractBaseUser | AnonymousUser) -> Starrer | None:
 
 @transaction.atomic
 def tie(user: User, starrer: Starrer, proof: Account.Proof) -> Account:
-    """From now on these stars are this user's, and their own sync keeps them fresh."""
-    let_go(user)
-    if starrer.github_id:
+    """From now on these stars are this user's, and their own sync keeps them fresh. Typing a login enrols nobody."""
+    earlier = account_of(user)
+    fresh = {"starrer": starrer, "proof": proof, "sealed_tokens": "", "stage": Account.Stage.IDLE, "problem": ""}
+    account = Account.objects.update_or_create(user=user, defaults=fresh | {"due_at": None})[0]
+    if proof != Account.Proof.NONE:
         if not StarList.objects.filter(starrer=starrer, read_at__isnull=False).exists():
             starrer.private = True  # Until a sync has seen that they are public.
-        starrer.enrolled = True
-        starrer.save(update_fields=["private", "enrolled"])
+        starrer.enrolled = starrer.claimed = True
+        starrer.save(update_fields=["private", "enrolled", "claimed"])
+    if starrer.github_id:
         keep(starrer, StarList.Keeper.ACCOUNT)
-    fresh = {"starrer": starrer, "proof": proof, "sealed_tokens": "", "stage": Account.Stage.IDLE, "problem": ""}
-    return Account.objects.update_or_create(user=user, defaults=fresh | {"due_at": None})[0]
+    if earlier and earlier.starrer and earlier.starrer != starrer:
+        let_go(earlier.starrer)
+    return account
 
 
-def let_go(user: User) -> None:
-    """A login that was only typed may be somebody else's, so its stars go back to the crawl and are not deleted."""
-    typed = Account.objects.filter(user=user, proof=Account.Proof.NONE).values("starrer")
-    still_held = Account.objects.exclude(user=user).exclude(starrer=None).values("starrer")
-    StarList.objects.filter(starrer__in=typed).exclude(starrer__in=still_held).update(keeper=StarList.Keeper.CRAWL)
+def let_go(starrer: Starrer) -> None:
+    """For stars that an account has just left. If it had only typed the login, they go back to where they were."""
+    if starrer.claimed:
+        if not starrer.accounts.exclude(proof=Account.Proof.NONE).exists():
+            starrer.delete()
+    elif not starrer.accounts.exists():
+        keeper = StarList.Keeper.CRAWL if starrer.enrolled else StarList.Keeper.LOOKUP
+        StarList.objects.filter(starrer=starrer).update(keeper=keeper)

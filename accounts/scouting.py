@@ -36,15 +36,18 @@ def scout(starrer_id: int) -> None:
         jobs.start("refresh", again=True)
 
 
-def embed(repo_ids: list[int]) -> None:
+def embed(repo_ids: list[int], private: bool = False) -> None:
     """Let these repos count through their text at once. Without the encoder, a later refresh sees to it."""
+    if private:
+        repo_ids = list(Repo.objects.filter(pk__in=repo_ids, listed=False).values_list("pk", flat=True))
     if repo_ids:
         with suppress(EncoderUnavailable):
             embed_missing(repo_ids=repo_ids, download=False)
 
 
 def _thin_interests(starrer_id: int) -> list[str]:
-    stars = Star.objects.filter(starrer=starrer_id)
+    """None for somebody private: the search would tell GitHub, and its results would tell everybody."""
+    stars = Star.objects.filter(starrer=starrer_id, starrer__private=False)
     recent = stars.order_by(F("starred_at").desc(nulls_last=True)).values_list("repo__topics", "repo__language")
     rows = list(recent[:RECENT_STARS])
     topics = Counter(topic for topics, _ in rows for topic in topics).most_common(TOPICS)

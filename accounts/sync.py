@@ -1,17 +1,19 @@
 """Keeps an account's stars fresh. Every step leaves its place in the database, so any worker can take it up."""
 
 import time
+from contextlib import suppress
 from datetime import timedelta
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django_q.tasks import async_task
 
 from accounts import tokens
 from accounts.models import Account
 from accounts.scouting import embed, scout
+from catalog import jobs
 from catalog.github.client import Client, public_client, token_owner
 from catalog.github.credentials import Credential, site_token
 from catalog.github.errors import BadCredentials, GitHubError, NotFound, RateLimited
@@ -27,6 +29,9 @@ ON_A_VISIT = timedelta(minutes=30)
 RETRY = timedelta(minutes=2)  # After a failure, or a worker's silence. Longer than a lease.
 RESERVE = 0.15  # Of the site's quota, which a sync spends only when there is no token of the person's own.
 TURN_SECONDS = 20  # Then a long list goes to the back of the queue, and others get their turn.
+CHECK_EVERY, CHECK_ON_A_VIEW = timedelta(hours=1), timedelta(minutes=1)  # That a public person is still public.
+CHECK_RESERVE = 0.5  # Anybody can cause those checks, so they leave half of the quota alone.
+UNCHECKED = "GitHub hasn't said whether your stars are public, so they are private here until it does."
 
 
 def begin(account: Account, *, login_is_fresh: bool = False) -> None:
@@ -65,6 +70,23 @@ def freshen(account: Account) -> None:
         account.refresh_from_db(fields=["stage"])
 
 
+def queue_checks() -> None:
+    for key in _unchecked(CHECK_EVERY).order_by("checked_at").values_list("starrer", flat=True):
+        async_task(hide_if_private, key, CHECK_EVERY)
+
+
+def hide_if_private(starrer_id: int, unless_checked_within: timedelta = CHECK_ON_A_VIEW) -> bool:
+    """Between syncs, notice that a public person has turned private, and say whether they have."""
+    if not _unchecked(unless_checked_within).filter(starrer=starrer_id).update(checked_at=timezone.now()):
+        return False
+    with suppress(GitHubError, Starrer.DoesNotExist):
+        if not _is_public(starrer := Starrer.objects.get(pk=starrer_id), CHECK_RESERVE):
+            _hide(starrer)
+            queue(starrer.accounts.filter(user__is_active=True))  # They may only have changed their login.
+            return True
+    return False
+
+
 def work(account_id: int) -> None:
     deadline = time.monotonic() + TURN_SECONDS
     while account := Account.objects.filter(pk=account_id).exclude(stage=Stage.IDLE).first():
@@ -85,7 +107,7 @@ def _step(account: Account, *, login_is_fresh: bool = False) -> bool:
         except RateLimited as error:
             _note(account, problem=str(error), due_at=error.until)
         except NotFound:
-            set_private(star_list.starrer, True)
+            _hide(star_list.starrer)
             _note(account, problem="GitHub no longer has this account.", stage=Stage.IDLE, due_at=None)
         except GitHubError as error:
             _note(account, problem=str(error), due_at=timezone.now() + RETRY)
@@ -103,29 +125,52 @@ def _advance(account: Account, star_list: StarList, login_is_fresh: bool) -> Non
         if starting and own:
             if not login_is_fresh:
                 starrer.login = store_person(own.me()).login
-            public = _is_public(starrer)
-            if public and starrer.private and account.synced_at:
-                star_list.full_at, star_list.next_page = None, ""  # What they unstarred in private must go first.
-            else:
-                set_private(starrer, not public)
-        elif starting and starrer.private and account.synced_at:
-            star_list.full_at, star_list.next_page = None, ""
+            _check(account, star_list)
+        elif starting and starrer.private:
+            star_list.full_at, star_list.next_page = None, ""  # If this page is public, all their stars are read anew.
         if starting or star_list.next_page:
-            embed(read_page(star_list, client, as_owner=bool(own)))
+            embed(read_page(star_list, client, as_owner=bool(own)), starrer.private)
             _note(account, stage=Stage.READING, due_at=timezone.now() + RETRY, problem="")
             if starting:
                 async_task(scout, starrer.pk)
             return
-        read_whole = account.synced_at and star_list.full_at and star_list.full_at > account.synced_at
-        if own and starrer.private and read_whole:
-            set_private(starrer, not _is_public(starrer))
-        embed(list(store_repos(client.own_repos(starrer.login), public=not starrer.private).values()))
+        own_repos = store_repos(client.own_repos(starrer.login), public=not starrer.private)
+        embed(list(own_repos.values()), starrer.private)
     except BadCredentials:
         if not (own and account.sealed_tokens):
             raise
         tokens.forget(account)  # They revoked it. The next step reads what is public.
         return
-    _note(account, stage=Stage.IDLE, synced_at=timezone.now(), due_at=timezone.now() + EVERY, problem="")
+    wait, problem = (RETRY, UNCHECKED) if own and starrer.private and not account.checked_at else (EVERY, "")
+    _note(account, stage=Stage.IDLE, synced_at=timezone.now(), due_at=timezone.now() + wait, problem=problem)
+
+
+def _check(account: Account, star_list: StarList) -> None:
+    """A failed check changes nobody's privacy. A public person's sync waits for it, lest it publish private stars."""
+    starrer = star_list.starrer
+    try:
+        public = _is_public(starrer)
+    except GitHubError:
+        if starrer.private:
+            return
+        raise
+    _note(account, checked_at=timezone.now())
+    if public:
+        set_private(starrer, False)
+        star_list.refresh_from_db(fields=["full_at", "next_page", "whole"])
+    else:
+        _hide(starrer)
+
+
+def _hide(starrer: Starrer) -> None:
+    if not starrer.private:
+        set_private(starrer, True)
+        jobs.start("refresh", again=True)
+
+
+def _unchecked(within: timedelta) -> QuerySet[Account]:
+    stale = Q(checked_at=None) | Q(checked_at__lte=timezone.now() - within)
+    return Account.objects.filter(stale, starrer__private=False, starrer__github_id__isnull=False)
 
 
 def _own_client(account: Account, starrer: Starrer) -> Client | None:
@@ -139,12 +184,10 @@ def _own_client(account: Account, starrer: Starrer) -> Client | None:
     return None
 
 
-def _is_public(starrer: Starrer) -> bool:
-    """If we can't tell, they aren't."""
-    try:
-        return public_client(starrer.github_id).sees_stars(starrer.login)
-    except GitHubError:
-        return False
+def _is_public(starrer: Starrer, reserve: float = 0) -> bool:
+    with suppress(NotFound):
+        return public_client(starrer.github_id, reserve).sees_stars(starrer.login)
+    return False
 
 
 def _note(account: Account, **fields: Any) -> None:

@@ -7,7 +7,7 @@ from accounts import views
 # Only the two ends of a sign-in. The library's other views would let an account be cut off from its owner.
 oauth = [
     path("login/<str:backend>/", social.auth, name="begin"),
-    path("complete/<str:backend>/", social.complete, name="complete"),
+    path("complete/<str:backend>/", views.complete_sign_in, name="complete"),
 ]
 
 urlpatterns = [

@@ -5,7 +5,7 @@ from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import logout
 from django.contrib.auth.decorators import login_required
-from django.contrib.auth.models import User
+from django.contrib.auth.models import AnonymousUser, User
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
@@ -13,6 +13,7 @@ from django.urls import reverse
 from django.utils import timezone
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
+from social_django import views as social
 
 from accounts import leaving, operator, sync
 from accounts.export import export
@@ -28,6 +29,17 @@ PAGE_LOAD = timedelta(seconds=5)  # A sync can end between the making of a page 
 @require_safe
 def sign_in(request: HttpRequest) -> HttpResponse:
     return render(request, "accounts/sign_in.html", _oauth_context(request) | {"next": request.GET.get("next", "")})
+
+
+def complete_sign_in(request: HttpRequest, backend: str) -> HttpResponse:
+    """The library would join the GitHub account to the operator's, and so give it the operator's rights."""
+    if was_local := isinstance(request.user, User) and not request.user.social_auth.exists():
+        request.user = AnonymousUser()
+    response: HttpResponse = social.complete(request, backend)
+    if was_local and request.user.is_authenticated and not request.user.is_staff:
+        advice = "`unstarred operator_link` signs you in as admin again."
+        messages.info(request, f"You are now signed in with your GitHub account, which is not an admin. {advice}")
+    return response
 
 
 @require_safe

@@ -74,9 +74,11 @@ def embed_missing(
     return done
 
 
-def prune_unused() -> int:
+def prune_unused(among: list[int] | None = None) -> int:
     """Delete the vectors of texts that have since changed, or whose repos are gone."""
     unused = TextVector.objects.filter(*(~Exists(each.model.objects.filter(text=OuterRef("pk"))) for each in DESCRIBED))
+    if among is not None:
+        unused = unused.filter(pk__in=among)
     with transaction.atomic():
         lock(PRUNING_LOCK)
         return unused.only("pk").delete()[0]

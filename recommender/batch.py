@@ -26,7 +26,7 @@ def listed_people(path: Path) -> list[Starrer]:
     if path.stat().st_size > MAX_LIST_BYTES:
         raise Refusal(f"{path} is larger than {MAX_LIST_BYTES // 10**6} MB.")
     logins = {number: parse_login(cell) for number, cell in read_logins(path).items()}
-    known = {each.login.lower(): each for each in Starrer.objects.public().named(*logins.values()).order_by("source")}
+    known = {login: each for login, each in Starrer.objects.by_login(*logins.values()).items() if not each.private}
     for number, login in logins.items():
         if login.lower() not in known:
             raise Refusal(f"{path}, line {number}: nobody called {login} is in the catalogue. {SHAPE}")

@@ -65,4 +65,4 @@ def remarks(user: User, *kinds: str) -> QuerySet[Feedback]:
 
 
 def saved(user: User) -> QuerySet[Feedback]:
-    return remarks(user, Feedback.Kind.SAVED).filter(repo__in=Repo.objects.showable())
+    return remarks(user, Feedback.Kind.SAVED).filter(repo__in=Repo.objects.nameable())

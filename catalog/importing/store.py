@@ -5,15 +5,16 @@ from datetime import UTC, datetime
 
 from django.db import connection, transaction
 from django.db.backends.utils import CursorWrapper
+from django.db.models.expressions import RawSQL
 from django.utils import timezone
 
-from catalog.github.store import one_writer
+from catalog.github.store import one_writer, unlisted_set_aside
 from catalog.importing.doubts import check_ids_against_stored
 from catalog.importing.people import store_people
 from catalog.importing.repos import store_repos
 from catalog.importing.scratch import Scratch, script
 from catalog.jobs import Progress
-from catalog.models import Removal, Starrer
+from catalog.models import Removal, Repo, Starrer
 
 STAGED = {
     "new_person": "number int, github_id bigint, login text",
@@ -23,6 +24,8 @@ STAGED = {
     "new_star": "person int, repo int, starred_at timestamptz, exact bool",
     "doubtful_id": "field text, place text, name text, id bigint",
 }
+MET_UNLISTED = """SELECT id FROM catalog_repo WHERE NOT listed
+    AND (github_id IN (SELECT github_id FROM new_repo) OR lower(full_name) IN (SELECT lower(name) FROM new_repo))"""
 BETTER = "({0}.exact, {1}.starred_at IS NULL OR {0}.starred_at < {1}.starred_at) > ({1}.exact, false)"
 
 
@@ -59,9 +62,10 @@ def store(scratch: Scratch, source: str, progress: Progress, as_of: datetime | N
             """DELETE FROM new_person WHERE lower(login) IN (SELECT lower(normalize(login)) FROM catalog_removal)
                OR github_id IN (SELECT github_id FROM catalog_removal)"""
         )
-        check_ids_against_stored(cursor, github_users=source == Starrer.Source.GITHUB)
-        progress("Storing repos")
-        store_repos(cursor, as_of)
+        with unlisted_set_aside(Repo.objects.filter(pk__in=RawSQL(MET_UNLISTED, []))):
+            check_ids_against_stored(cursor, github_users=source == Starrer.Source.GITHUB)
+            progress("Storing repos")
+            store_repos(cursor, as_of)
         store_people(cursor, source)
         progress("Storing stars")
         changed = _store_stars(cursor)

@@ -1,21 +1,35 @@
 from django.db import models
 from django.db.models import Q
 from django.db.models.functions import Lower
+from django.db.models.lookups import In
 
 from catalog.models.repos import Repo
 
 
 class StarrerQuerySet(models.QuerySet["Starrer"]):
     def public(self) -> "StarrerQuerySet":
-        """Those whose stars may appear on a public page."""
-        return self.filter(private=False)
+        """Those whose stars may appear on a public page. An imported copy of somebody who has signed in may not."""
+        claimed = Starrer.objects.filter(claimed=True).values(key=Lower("login"))
+        return self.filter(private=False).exclude(In(Lower("login"), claimed), source=Starrer.Source.IMPORTED)
+
+    def corpus(self) -> "StarrerQuerySet":
+        """Those whose stars count for what others see."""
+        return self.public().filter(enrolled=True)
 
     def real_corpus(self) -> "StarrerQuerySet":
         """Those whom a real model learns from."""
-        return self.public().filter(enrolled=True).exclude(source=Starrer.Source.SAMPLE)
+        return self.corpus().exclude(source=Starrer.Source.SAMPLE)
 
     def named(self, *logins: str) -> "StarrerQuerySet":
         return self.alias(key=Lower("login")).filter(key__in=[login.lower() for login in logins])
+
+    def by_login(self, *logins: str) -> dict[str, "Starrer"]:
+        """Whom each login means, in lower case: whoever signed in with it, or else a sample, imported or GitHub one."""
+        return {each.login.lower(): each for each in self.named(*logins).order_by("claimed", "source")}
+
+    def copies_of(self, login: str) -> "StarrerQuerySet":
+        """Every row that holds the stars of the real person with this login."""
+        return self.named(login).exclude(source=Starrer.Source.SAMPLE)
 
 
 class Starrer(models.Model):
@@ -31,6 +45,7 @@ class Starrer(models.Model):
     login = models.CharField(max_length=200)
     enrolled = models.BooleanField(db_default=True, default=True, help_text="Off for somebody only looked up.")
     private = models.BooleanField(db_default=False, default=False, help_text="Only their own token sees their stars.")
+    claimed = models.BooleanField(db_default=False, default=False, help_text="They have signed in with this login.")
 
     objects = StarrerQuerySet.as_manager()
 

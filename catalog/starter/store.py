@@ -4,6 +4,7 @@ from django.contrib.auth import get_user_model
 from django.db import connection, transaction
 from django.db.models import Exists, ForeignObjectRel, Model, OuterRef
 
+from catalog.github.store import unlist_unless_starred
 from catalog.models import Fingerprint, Repo, Starrer
 from catalog.starter.interests import INTERESTS, readers
 
@@ -56,6 +57,7 @@ def remove() -> None:
         if isinstance(relation, ForeignObjectRel) and _is_real(model := relation.field.model):
             unused = unused.exclude(Exists(model._base_manager.filter(**{relation.field.name: OuterRef("pk")})))
     unused.delete()
+    unlist_unless_starred(samples)
     Fingerprint.objects.filter(repo__in=samples).update(text=None)
     samples.update(description="", language="", topics=[], text=None, sample=False)
 

@@ -50,7 +50,8 @@ class Atlas:
 
 def atlas_of(visitor: Visitor, theirs: Sequence[Interest]) -> Atlas | None:
     """None if there is too little to draw. Raises NoModel."""
-    groups = [each.repo_ids for each in theirs] or [tuple(set(latest_stars(visitor, STARS)) - visitor.ignored)]
+    groups = [each.repo_ids for each in theirs]
+    groups = groups or [tuple(repo for repo in latest_stars(visitor, STARS) if repo not in visitor.ignored)]
     group_of = _best_known(groups)
     repos = Repo.objects.showable().select_related("fingerprint").in_bulk(group_of)
     stars = [repos[pk] for pk in group_of if pk in repos]

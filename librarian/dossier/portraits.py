@@ -30,7 +30,8 @@ class Likeness:
     by_claude: bool = False
     note: str = ""  # Why it is the plain one, or what was left out of Claude's.
     awaited: bool = False  # Claude's is due, or being written: ask `commission`.
-    failed: bool = False  # Claude's was paid for and didn't come. Only `again` pays for another.
+    offered: bool = False  # Their stars are private, so Claude sees them only if they ask.
+    failed: bool = False  # Claude's was paid for and didn't come. Another is paid for only if they ask.
 
 
 def likeness(user: User, visitor: Visitor, facts: Facts) -> Likeness:
@@ -43,13 +44,16 @@ def likeness(user: User, visitor: Visitor, facts: Facts) -> Likeness:
         return Likeness(plain, note=why_not)
     if stored and (stored.problem or timezone.now() - stored.asked_at >= ABANDONED):
         return Likeness(plain, note=stored.problem or "Claude was interrupted.", failed=True)
+    if not stored and visitor.starrer and visitor.starrer.private:
+        note = "Your stars are private. Asking Claude sends these facts, and some of your repos' names, to Anthropic."
+        return Likeness(plain, note=note, offered=True)
     return Likeness(plain, awaited=True)
 
 
 def commission(user: User, visitor: Visitor, facts: Facts, *, again: bool = False) -> Likeness:
-    """Has Claude write it if it is due, unless another request is doing so."""
+    """Has Claude write it if it is due or, with `again`, asked for, unless another request is doing so."""
     now = likeness(user, visitor, facts)
-    if not (now.awaited or (now.failed and again)):
+    if not (now.awaited or (again and (now.failed or now.offered))):
         return now
     try:
         if claim := _claim(user, _digest(visitor), again):

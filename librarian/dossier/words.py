@@ -24,8 +24,11 @@ def plain_portrait(facts: Facts) -> str:
 
 
 def grounding(user: User | AnonymousUser) -> str:
-    """Empty for somebody without stars. It names no repo, since the librarian may name only what its tools return."""
-    facts = facts_of(visitor_of(user))
+    """Empty without public stars. It names no repo, since the librarian may name only what its tools return."""
+    visitor = visitor_of(user)
+    if visitor.starrer and visitor.starrer.private:
+        return ""
+    facts = facts_of(visitor)
     shifts = facts.drift.shifts if facts.drift else ()
     lines = {
         "Interests": [f"{each.name} ({each.share:.0%})" for each in facts.interests],

@@ -9,7 +9,7 @@ from django.db.models import Max
 from catalog import encoder, jobs
 from catalog.filters import SCRIPTS
 from catalog.locks import lock
-from catalog.models import Repo
+from catalog.models import Repo, Starrer
 from librarian.models import Entry, Meaning
 
 SMALL = 5_000  # A catalogue of fewer repos is indexed during a request, and its vectors are scanned exactly.
@@ -44,8 +44,7 @@ _RECIPE = crc32(_DOCUMENT.encode())  # It seeds the digests, so that a release t
 _CURRENT = f"""
     CREATE TEMPORARY TABLE current AS
     WITH counts AS (
-        SELECT repo_id, count(*) AS stars FROM catalog_star JOIN catalog_starrer person ON person.id = starrer_id
-        WHERE person.enrolled AND NOT person.private GROUP BY repo_id
+        SELECT repo_id, count(*) AS stars FROM catalog_star WHERE starrer_id IN ({{corpus}}) GROUP BY repo_id
     ), most AS (SELECT ln(2) * ceil(ln(greatest(1 + max(stars), {MIN_TOP})) / ln(2)) AS log FROM counts)
     SELECT id, coalesce(print.text_id, repo.text_id) AS text_id,
         hashtextextended(concat(full_name, description, language, topics, pitch), {_RECIPE}) AS digest,
@@ -55,6 +54,7 @@ _CURRENT = f"""
     LEFT JOIN counts ON counts.repo_id = id,
     LATERAL (SELECT ln(1 + stars) / (SELECT log FROM most) AS here,
         ln(2 + abs(stargazers_count)::float) / ln(greatest(2.0 + stargazers_count, {FAMOUS})::float) AS there) fame
+    WHERE listed
 """
 _ENTRIES = f"""
     DELETE FROM librarian_entry WHERE NOT EXISTS (SELECT FROM current WHERE id = repo_id);
@@ -94,7 +94,8 @@ def renew(progress: jobs.Progress | None = None) -> None:
     with transaction.atomic(), connection.cursor() as cursor:
         lock("index")
         cursor.execute(_SETTINGS)
-        cursor.execute(_CURRENT)
+        corpus, params = Starrer.objects.corpus().values("pk").query.sql_with_params()
+        cursor.execute(_CURRENT.format(corpus=corpus), params)
         repos = max(cursor.rowcount, 1)
         cursor.execute(f"ANALYZE current; {_ENTRIES}; {_STALE_MEANINGS}")
         cursor.execute(_MEANINGS, [encoder.NAME])
@@ -109,13 +110,14 @@ def renew(progress: jobs.Progress | None = None) -> None:
 
 def catch_up() -> bool:
     """Whether the index is fit to search. If it is far behind, as after an import, the workers are set to it."""
-    newest = Repo.objects.aggregate(id=Max("id", default=0))["id"]
+    listed = Repo.objects.filter(listed=True)
+    newest = listed.aggregate(id=Max("id", default=0))["id"]
     indexed = Entry.objects.aggregate(id=Max("repo", default=0))["id"]
     if newest <= indexed:
         return True
-    if not Repo.objects.order_by("id")[SMALL:].exists():
+    if not listed.order_by("id")[SMALL:].exists():
         renew()
-    elif Repo.objects.filter(id__gt=indexed).order_by("id")[SMALL - 1 :].exists():
+    elif listed.filter(id__gt=indexed).order_by("id")[SMALL - 1 :].exists():
         jobs.start("reindex")
         return False
     return True

@@ -1,11 +1,13 @@
 import pytest
 from django.contrib.auth import get_user
 from django.contrib.auth.models import User
-from django.core.management import call_command
+from django.core.management import CommandError, call_command
 
 from accounts import lookup
 from accounts.tidy import tidy
-from catalog.models import Removal, Star, Starrer
+from catalog.crawl.people import crawled, recruit, visit
+from catalog.github.records import Person
+from catalog.models import Removal, Repo, Star, Starrer
 from tests.fixtures.github import run_tasks
 
 
@@ -93,11 +95,61 @@ def test_changes_need_a_post_and_a_sign_in(db, client, path):
     assert client.post(path).url.startswith("/sign-in")
 
 
-def test_a_github_login_that_the_operator_typed_and_left_keeps_its_stars(github, admin_client):
+@pytest.mark.parametrize("in_the_crawl", [False, True])
+def test_a_login_that_the_operator_typed_and_left_is_as_it_was_before(github, admin_client, in_the_crawl):
+    first, _ = github.person("first", 3), github.person("second", 3)
+    if in_the_crawl:
+        recruit([Person(first.id, "first")], 1)
+        visit(crawled().get())
     for login in ("first", "second"):
-        github.person(login, 3)
         admin_client.post("/account/login", {"login": login})
         run_tasks()
+        assert Starrer.objects.real_corpus().count() == in_the_crawl
     admin_client.post("/account/delete", {"sure": "on"})
     tidy()
-    assert Star.objects.count() == 6
+    assert (Star.objects.count(), crawled().count(), Starrer.objects.real_corpus().count()) == (6, *[in_the_crawl] * 2)
+
+
+@pytest.mark.parametrize("text", ["alice, bobby", "alice bobby", "alice,", "github.com/alice/ github.com/bobby"])
+def test_a_removal_that_would_miss_somebody_is_refused(github, admin_client, text):
+    assert "one login at a time" in admin_client.post("/admin/catalog/removal/add/", {"login": text}).text
+    with pytest.raises((CommandError, lookup.NotALogin), match="one login at a time"):
+        call_command("remove_login", "carol", text)
+    assert not Removal.objects.exists()
+
+
+def test_an_imported_name_that_is_no_login_can_be_removed(db):
+    Starrer.objects.create(source="imported", login="Doe, Jo")
+    call_command("remove_login", "doe, jo")
+    assert not Starrer.objects.exists()
+
+
+def test_removing_a_logins_next_holder_keeps_the_first_one_out(github, reader, sign_in_as, client):
+    client.post("/account/delete", {"sure": "on", "keep_out": "on"})
+    github.rename_person(reader, "renamed")
+    sign_in_as(github.person("reader", 1))
+    client.post("/account/delete", {"sure": "on", "keep_out": "on"})
+    for login in ("reader", "renamed"):
+        with pytest.raises(lookup.Removed):
+            lookup.find_starrer(login)
+
+
+@pytest.mark.parametrize("in_bulk", [False, True])
+def test_deleting_a_user_in_the_admin_is_deleting_their_account(github, reader, admin_client, in_bulk):
+    user = User.objects.get(username=f"github:{reader.id}")
+    user.feedback.create(repo=Repo.objects.first(), kind="saved")
+    Starrer.objects.create(source="imported", login="reader")
+    path, form = f"/admin/auth/user/{user.pk}/delete/", {"post": "yes"}
+    if in_bulk:
+        path, form = "/admin/auth/user/", form | {"action": "delete_selected", "_selected_action": user.pk}
+    assert "Reader" in admin_client.get("/admin/auth/user/").text
+    assert "with their stars" in admin_client.get(f"/admin/auth/user/{user.pk}/delete/").text
+    assert admin_client.post(path, form).status_code == 302
+    assert not (Starrer.objects.exists() or github.tokens or User.objects.filter(pk=user.pk).exists())
+
+
+def test_the_operator_can_deactivate_a_github_user(reader, admin_client, client):
+    user = get_user(client)
+    form = {"username": user.username, "date_joined_0": "2025-01-01", "date_joined_1": "12:00"}
+    assert admin_client.post(f"/admin/auth/user/{user.pk}/change/", form).status_code == 302
+    assert not get_user(client).is_authenticated

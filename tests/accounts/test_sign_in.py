@@ -103,6 +103,16 @@ def test_the_operator_is_the_owner_of_the_token(github, token_owner, client, adm
     assert [call.caller for call in github.asked("starred")] == ["anonymous", token_owner]
 
 
+def test_the_operator_who_signs_in_with_github_gets_an_ordinary_account(github, sign_in_as, client, admin_user):
+    client.force_login(admin_user)
+    sign_in_as(None)
+    assert get_user(client) == admin_user
+    sign_in_as(github.person("reader", 1))
+    assert "is not an admin" in client.get("/account").text
+    assert (starrer_of(get_user(client)).login, client.get("/admin/").status_code) == ("reader", 302)
+    assert not admin_user.social_auth.exists()
+
+
 def test_without_a_token_the_operator_types_a_login(github, admin_client, admin_user):
     github.person("Reader", 120)
     assert "has nobody called" in admin_client.post("/account/login", {"login": "typo"}, follow=True).text

@@ -7,10 +7,10 @@ from django.core.management import call_command
 from django.utils import timezone
 from django_q.models import OrmQ
 
-from accounts import sync
+from accounts import lookup, sync
 from accounts.models import Account
 from catalog import encoder
-from catalog.models import Repo, Star, StarList, Starrer
+from catalog.models import JobRequest, Repo, Star, StarList, Starrer
 from tests.fixtures.github import run_tasks
 
 
@@ -150,14 +150,66 @@ def test_a_private_profile_stays_out_of_public_pages_and_training(synced, client
     assert client.get("/u/reader").status_code == 404
 
 
-def test_stars_are_private_until_the_check_has_passed(github, synced):
-    github.fail(r"per_page=1$", 403)
+def test_stars_are_private_until_the_check_has_passed(github, synced, client):
+    github.fail(r"per_page=1$", 502)
     synced(3)
     assert not Starrer.objects.public().exists()
+    assert "private here until" in client.get("/account/sync").text
+    assert Account.objects.get().due_at <= timezone.now() + sync.RETRY
     github.faults.clear()
     sync_again()
     assert Starrer.objects.real_corpus().exists()
     assert Repo.objects.showable().count() == 3
+
+
+def test_a_failed_check_holds_a_public_persons_sync_up_and_changes_nothing(github, synced, client):
+    reader = synced(3)
+    reader.star(github.repo("a/unchecked"))
+    github.fail(r"per_page=1$", 502)
+    sync_again()
+    assert Starrer.objects.real_corpus().get().stars.count() == 3
+    assert "error 502" in client.get("/account/sync").text
+    github.faults.clear()
+    sync_again()
+    assert Starrer.objects.real_corpus().get().stars.count() == 4
+
+
+@pytest.fixture
+def later(monkeypatch):
+    def later(**time):
+        moment = timezone.now() + timedelta(**time)
+        monkeypatch.setattr(timezone, "now", lambda: moment)
+
+    return later
+
+
+def test_somebody_who_turns_private_loses_their_public_pages_within_a_minute(github, synced, later):
+    reader = synced(3)
+    github.calls.clear()
+    later(minutes=1)
+    assert lookup.find_starrer("reader") == lookup.find_starrer("reader")
+    assert len(github.calls) == 1
+    reader.private = True
+    later(minutes=1)
+    with pytest.raises(lookup.NoStars):
+        lookup.find_starrer("reader")
+    assert JobRequest.objects.get().line == ["refresh"]
+
+
+def test_somebody_who_turns_private_leaves_the_corpus_within_an_hour_unseen(synced, later):
+    synced(3).private = True
+    later(hours=1)
+    call_command("sync")
+    run_tasks()
+    assert (Starrer.objects.real_corpus().count(), Star.objects.count()) == (0, 3)
+
+
+def test_somebody_who_only_changed_their_login_is_public_again_at_once(github, synced, later):
+    github.rename_person(synced(3), "renamed")
+    later(hours=1)
+    call_command("sync")
+    run_tasks()
+    assert Starrer.objects.real_corpus().get(login="renamed").stars.count() == 3
 
 
 def test_each_sync_checks_once_without_their_token(github, synced):
@@ -179,9 +231,17 @@ def test_their_token_serves_their_own_sync_alone(github, synced):
     assert paths == {"/user", "/users/reader/starred", "/users/reader/repos"}
 
 
-def test_what_was_unstarred_in_private_is_gone_before_a_profile_is_published(synced):
+@pytest.mark.parametrize("lapsed", [False, True])
+def test_what_was_unstarred_in_private_is_gone_before_a_profile_is_published(github, synced, lapsed):
     reader = synced(150, private=True)
-    reader.unstar(min(reader.stars, key=reader.stars.get))
+    reader.unstar(secret := min(reader.stars, key=reader.stars.get))
     reader.private = False
+    if lapsed:
+        github.tokens.clear()
+    github.fail("page=2", 502)
+    sync_again()
+    assert Star.objects.filter(starrer__private=False).count() == 100
+    github.faults.clear()
     sync_again()
     assert Star.objects.filter(starrer__private=False).count() == 149
+    assert not Repo.objects.showable().named(secret.full_name).exists()

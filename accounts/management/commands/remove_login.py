@@ -3,9 +3,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand
 
-from accounts.lookup import parse_login
-from catalog import jobs
-from catalog.github.starrers import remove
+from accounts.leaving import removable_login, remove_login
 
 
 class Command(BaseCommand):
@@ -15,6 +13,5 @@ class Command(BaseCommand):
         parser.add_argument("logins", nargs="+", metavar="LOGIN")
 
     def handle(self, *args: Any, logins: list[str], **options: Any) -> None:
-        for login in [parse_login(text) for text in logins]:
-            self.stdout.write(f"Removed {remove(login)}.")
-        jobs.start("refresh", again=True)
+        for login in [removable_login(text) for text in logins]:
+            self.stdout.write(f"Removed {remove_login(login)}.")

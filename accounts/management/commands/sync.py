@@ -7,8 +7,11 @@ from catalog import jobs
 
 
 class Command(BaseCommand):
-    help = "Queue the sync of every account that is due, or that was interrupted, and unfinished look-ups."
+    help = (
+        "Queue the sync of every account that is due, or that was interrupted, unfinished look-ups and privacy checks."
+    )
 
     def handle(self, *args: Any, **options: Any) -> None:
         with jobs.running("sync") as progress:
             progress(f"Syncs queued: {sync.queue(sync.due())}. Look-ups resumed: {lookup.resume()}.")
+            sync.queue_checks()

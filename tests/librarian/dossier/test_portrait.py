@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from accounts.export import export
 from accounts.models import Account
-from catalog.models import Repo, Star
+from catalog.models import Repo, Star, Starrer
 from librarian.chat import turns
 from librarian.dossier import grounding, portraits
 from librarian.dossier.facts import facts_of
@@ -51,6 +51,20 @@ def test_claude_is_paid_once_and_only_by_a_post_until_the_stars_change(reader, c
     star(reader, "junegunn/fzf")
     assert "within reach" not in reader.client.get("/dossier").text
     assert "Written by Claude" in ask(reader) and len(claude.requests) == 2
+
+
+def test_nothing_of_a_private_persons_goes_to_claude_until_they_ask(reader, claude):
+    Starrer.objects.filter(pk=reader.starrer.pk).update(private=True)
+    for page in reader.client.get("/dossier").text, ask(reader):
+        assert "Your stars are private" in page and "Ask Claude" in page and "while Claude writes" not in page
+    assert reader.client.get("/api/v1/me/dossier").json()["portrait"]["offered"]
+    assert not claude.requests and grounding(reader) == ""
+
+    claude.play(Reply(WORDS), Reply(WORDS))
+    assert "Written by Claude" in ask(reader, again="1")
+    star(reader, "junegunn/fzf")
+    assert "Your stars are private" in ask(reader) and len(claude.requests) == 1
+    assert reader.client.post("/api/v1/me/dossier").json()["portrait"]["by_claude"]
 
 
 def test_only_their_own_repos_can_be_named_and_the_rest_stays_text(rounded_reader, claude):

@@ -43,8 +43,12 @@ class OwnDossier(APIView):
 
     @extend_schema(operation_id="write_portrait", summary="The same, once Claude has written a portrait that is due")
     def post(self, request: Request) -> Response:
-        """One is due while portrait.awaited is true. It is paid for once, from your daily budget."""
-        return _portrayed(request.user, portraits.commission)
+        """One is due while portrait.awaited or portrait.offered is true. It is paid once, from your budget."""
+        return _portrayed(request.user, _ask)
+
+
+def _ask(user: Any, visitor: Visitor, facts: Facts) -> portraits.Likeness:
+    return portraits.commission(user, visitor, facts, again=portraits.likeness(user, visitor, facts).offered)
 
 
 def _portrayed(user: Any, portray: Callable[..., portraits.Likeness]) -> Response:
