@@ -2,13 +2,14 @@
 
 import re
 
+from django.apps.registry import Apps
 from django.db import migrations
 from django.db.models import Exists, OuterRef
 
 LOGIN = re.compile(r"[a-z0-9][a-z0-9_-]{0,38}")
 
 
-def claim_logins(apps, schema_editor):
+def claim_logins(apps: Apps, schema_editor: object) -> None:
     accounts, people = apps.get_model("accounts", "Account").objects, apps.get_model("catalog", "Starrer").objects
     people.filter(pk__in=accounts.exclude(proof="none").values("starrer")).update(claimed=True)
     # Typing a login enrolled it. Those whom the crawl has visited have an errand, and were enrolled by that.
@@ -16,7 +17,7 @@ def claim_logins(apps, schema_editor):
     typed.exclude(errand__kind="own-repos").update(enrolled=False)
 
 
-def part_github_accounts_from_admins(apps, schema_editor):
+def part_github_accounts_from_admins(apps: Apps, schema_editor: object) -> None:
     """The operator's shelf and feedback stay with the GitHub account, and the next link makes a new operator."""
     links = apps.get_model("social_django", "UserSocialAuth").objects
     for link in links.exclude(user__username__startswith="github:"):
@@ -27,7 +28,7 @@ def part_github_accounts_from_admins(apps, schema_editor):
             link.delete()
 
 
-def remove_listed_logins(apps, schema_editor):
+def remove_listed_logins(apps: Apps, schema_editor: object) -> None:
     """An entry such as `alice, bobby` removed nobody."""
     removals, people = apps.get_model("catalog", "Removal").objects, apps.get_model("catalog", "Starrer").objects
     for entry in removals.filter(login__regex="[,;]"):
@@ -40,7 +41,7 @@ def remove_listed_logins(apps, schema_editor):
             people.filter(login__iexact=login, claimed=True).update(private=True)
 
 
-def unlist_private_stars(apps, schema_editor):
+def unlist_private_stars(apps: Apps, schema_editor: object) -> None:
     """A search for a private person's topics listed their stars. One that is seen in public again is listed again."""
     stars = apps.get_model("catalog", "Star").objects.filter(repo=OuterRef("pk"))
     private = stars.filter(starrer__private=True, starrer__claimed=True)
