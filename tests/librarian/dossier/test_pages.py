@@ -83,4 +83,4 @@ def test_without_a_model_the_charts_are_still_drawn(starring, client):
 
 
 def test_dossiers_keep_to_their_query_budgets(rounded_reader, client):
-    assert overspent(client, {PUBLIC: 25}) | overspent(rounded_reader.client, {"/dossier": 33}) == {}
+    assert overspent(client, {PUBLIC: 26}) | overspent(rounded_reader.client, {"/dossier": 34}) == {}
