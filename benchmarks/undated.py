@@ -54,7 +54,8 @@ def shelves(known: pd.DataFrame, users: np.ndarray) -> pd.DataFrame:
         stars, people, lists = (Path(scratch, name) for name in ("stars.parquet", "people.txt", "lists.csv"))
         known.to_parquet(stars, index=False)
         people.write_text("\n".join(users))
-        environment = os.environ | {"UNSTARRED_HOME": f"{scratch}/home", "DATABASE_URL": ""}
+        environment = os.environ | {"UNSTARRED_HOME": f"{scratch}/home", "UNSTARRED_READ_DOTENV": "false"}
+        environment |= dict.fromkeys(["DATABASE_URL", "UNSTARRED_MODELS", "REDIS_URL"], "")
         recommend = ["recommend", "--users-from", people, "--top", "100", "--output", lists]
         for command in (["import_stars", stars], ["train", "--activate"], recommend):
             subprocess.run([sys.executable, "-m", "unstarred_site", *command], env=environment, check=True)

@@ -7,9 +7,11 @@ from typing import Any
 
 import environ
 from django.core.exceptions import ImproperlyConfigured
-from dotenv import dotenv_values
+from dotenv.parser import parse_stream
 from filelock import FileLock
 from platformdirs import user_data_path
+
+from catalog.output import replacing
 
 PACKAGE = Path(__file__).resolve().parent
 CHECKOUT = PACKAGE.parent if (PACKAGE.parent / "manage.py").exists() else None
@@ -43,11 +45,24 @@ def load_dotenv() -> None:
     if not env.bool("UNSTARRED_READ_DOTENV", True):
         return
     for folder in filter(None, (Path(), CHECKOUT)):
-        try:
-            values = dotenv_values(folder / ".env", interpolate=False, encoding="utf-8-sig")
-        except UnicodeDecodeError:
-            raise ImproperlyConfigured(f"Save {(folder / '.env').absolute()} as UTF-8.") from None
-        os.environ.update({name: value for name, value in values.items() if value and name not in os.environ})
+        values = _read_dotenv((folder / ".env").absolute())
+        os.environ.update({name: value for name, value in values.items() if value and not env.str(name, "")})
+
+
+def _read_dotenv(file: Path) -> dict[str, str]:
+    """A line that was skipped would leave its setting at the default, unnoticed."""
+    try:
+        with file.open(encoding="utf-8-sig") as text:
+            lines = list(parse_stream(text))
+    except (FileNotFoundError, IsADirectoryError):
+        return {}
+    except UnicodeDecodeError:
+        raise ImproperlyConfigured(f"Save {file} as UTF-8.") from None
+    for line in lines:
+        if line.error or (line.key and line.value is None):
+            blank_lines = line.original.string.removesuffix(line.original.string.lstrip()).count("\n")
+            raise ImproperlyConfigured(f"{file}, line {line.original.line + blank_lines}: write it as NAME=value.")
+    return {line.key: line.value for line in lines if line.key and line.value is not None}
 
 
 def home() -> Path:
@@ -68,7 +83,5 @@ def prepare_home() -> Path:
 
 
 def store_secret_key(key: str) -> None:
-    draft = home() / "secret_key.new"
-    draft.touch(mode=0o600)
-    draft.write_text(key)
-    draft.replace(home() / "secret_key")
+    with replacing(home() / "secret_key", 0o600) as draft:
+        draft.write_text(key)

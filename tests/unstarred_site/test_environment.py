@@ -53,6 +53,25 @@ def test_the_environment_wins_over_dotenv(monkeypatch, tmp_path):
     assert os.environ == {"A": "environment", "B": "p$ss word"}
 
 
+@pytest.mark.parametrize("empty", ["", " "])
+def test_an_empty_variable_does_not_hide_dotenv(monkeypatch, tmp_path, empty):
+    (tmp_path / ".env").write_text("UNSTARRED_CLAUDE_DAILY_BUDGET=0\n")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(environment, "CHECKOUT", None)
+    monkeypatch.setattr(os, "environ", {"UNSTARRED_CLAUDE_DAILY_BUDGET": empty})
+    environment.load_dotenv()
+    assert env.float("UNSTARRED_CLAUDE_DAILY_BUDGET", 4.0) == 0
+
+
+@pytest.mark.parametrize("line", ["BUDGET: 0", "BUDGET 0", "BUDGET:0", "BUDGET='0"])
+def test_a_dotenv_line_that_sets_nothing_is_refused_by_number(monkeypatch, tmp_path, line):
+    (tmp_path / ".env").write_text(f"# Mine\nA=1\n\n{line}\n")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(os, "environ", {})
+    with pytest.raises(ImproperlyConfigured, match="line 4: write it as NAME=value"):
+        environment.load_dotenv()
+
+
 def test_a_secret_key_is_generated_once_and_kept_private(monkeypatch, tmp_path):
     monkeypatch.setenv("UNSTARRED_HOME", str(tmp_path / "new"))
     monkeypatch.delenv("SECRET_KEY")

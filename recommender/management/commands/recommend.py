@@ -1,12 +1,11 @@
-import shutil
 from pathlib import Path
-from tempfile import TemporaryFile
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandParser
 from tqdm import tqdm
 
 from catalog.errors import Refusal
+from catalog.output import replacing
 from recommender import batch, shelves
 from recommender.picks import MAX_DEPTH, Options, Visitor
 
@@ -47,9 +46,6 @@ class Command(BaseCommand):
         if not output:
             self.stdout.ending = ""
             return write(picked, self.stdout)  # type: ignore[arg-type]
-        with TemporaryFile("w+", encoding="utf-8") as draft:  # A failure leaves an earlier file as it was.
-            write(picked, draft)
-            draft.seek(0)
-            with output.open("w", encoding="utf-8") as file:
-                shutil.copyfileobj(draft, file)
+        with replacing(output) as draft, draft.open("w", encoding="utf-8") as file:
+            write(picked, file)
         return None
