@@ -1,13 +1,15 @@
 """Which version is served, and keeping its snapshot up to date. The engine is imported on first use."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date, timedelta
 from functools import partial
 from math import isnan
 from typing import TYPE_CHECKING
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import Q
+from django.utils import timezone
 
 from catalog import starter
 from catalog.errors import Refusal
@@ -21,7 +23,7 @@ from recommender.signals import refreshed
 if TYPE_CHECKING:
     from recommender.engine.corpus import Corpus
 
-KEPT = 2  # The one before the newest stays for the requests that are still using it.
+KEPT = 2  # The one before the newest stays until the next refresh, for the requests that are still using it.
 
 
 def quietly(text: str, done: int = 0, total: int = 0) -> None:
@@ -64,6 +66,8 @@ def renew(version: ModelVersion, progress: Progress = quietly, corpus: "Corpus |
     if (latest := version.snapshots.order_by("pk").last()) and latest.digest == digest:
         with suppress(NoModel):
             storage.fetch(latest)
+            if latest == Snapshot.objects.current():
+                prune()
             return
     progress("Making a snapshot")
     snapshot = build_snapshot(vetted(corpus), model.towers, model.factors)
@@ -86,17 +90,26 @@ def renew(version: ModelVersion, progress: Progress = quietly, corpus: "Corpus |
 
 def settle(progress: Progress = quietly) -> None:
     """Deletes the snapshots that nothing uses any more, and lets whatever follows the served one catch up."""
-    from recommender import vectors
-
     current = Snapshot.objects.current()
-    for old in Snapshot.objects.order_by("-pk")[KEPT:]:
-        if old != current:
-            with transaction.atomic():
-                vectors.drop(old.vector_table)
-                old.delete()
-            old.file.delete(save=False)
+    discard(old for old in Snapshot.objects.order_by("-pk")[KEPT:] if old != current)
     storage.delete_abandoned()
     refreshed.send(Snapshot, progress=progress)
+
+
+def prune() -> None:
+    """Deletes all but the served snapshot and one about to be served. They may hold people who have left."""
+    current = Snapshot.objects.current()
+    served = current.pk if current else 0
+    stale = Q(pk__lt=served) | Q(created_at__lt=timezone.now() - storage.ABANDONED_AFTER)
+    discard(Snapshot.objects.filter(stale).exclude(pk=served))
+
+
+def discard(rows: Iterable[Snapshot]) -> None:
+    for row in rows:
+        with transaction.atomic(), connection.cursor() as cursor:
+            cursor.execute(f"DROP TABLE IF EXISTS {row.vector_table}")
+            row.delete()
+        storage.delete(row)
 
 
 def _mark(version: ModelVersion, status: ModelVersion.Status, note: str) -> None:

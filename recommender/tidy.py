@@ -1,6 +1,6 @@
 from django.utils import timezone
 
-from recommender import feeds, impressions, reports
+from recommender import feeds, impressions, reports, snapshots, storage
 from recommender.models import FeedEntry, Impression, Report
 
 
@@ -9,3 +9,5 @@ def tidy() -> None:
     Impression.objects.filter(shown_at__lt=now - impressions.MEMORY).delete()
     FeedEntry.objects.filter(created_at__lt=now - feeds.MEMORY).delete()
     Report.objects.filter(closed=True, created_at__lt=now - reports.MEMORY).delete()
+    snapshots.prune()
+    storage.delete_abandoned()

@@ -29,11 +29,6 @@ def write(table: str, snapshot: Snapshot) -> None:
         cursor.execute(f"ANALYZE {table}")
 
 
-def drop(table: str) -> None:
-    with connection.cursor() as cursor:
-        cursor.execute(f"DROP TABLE IF EXISTS {table}")
-
-
 def nearest(table: str, snapshot: Snapshot, query: np.ndarray, limit: int, allowed: np.ndarray) -> np.ndarray:
     """An index loses neighbours under a narrow filter, so there the few that pass are scanned exactly instead."""
     indexed = np.count_nonzero(snapshot.showable)

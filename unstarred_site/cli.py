@@ -62,6 +62,7 @@ def main() -> None:
 def site(*, database: bool = True, migrate: bool = True) -> Iterator[None]:
     """Set Django up as every command has it. Scripts and benchmarks begin with `with site():`."""
     import django
+    from django.conf import settings
     from django.db import connections
 
     environment.load_dotenv()
@@ -79,10 +80,14 @@ def site(*, database: bool = True, migrate: bool = True) -> Iterator[None]:
         django.setup()
         gc.freeze()  # Forked workers go on sharing these pages, since the collector won't write to them.
         stack.callback(connections.close_all)
-        if database and migrate:
-            from unstarred_site import schema
+        if database:
+            from unstarred_site import ownership, schema
 
-            schema.migrate()
+            ownership.require_own_database()
+            if migrate:
+                ownership.require_key(settings.SECRET_KEY)
+                schema.prepare()
+                ownership.mark_key(settings.SECRET_KEY)
         yield
 
 

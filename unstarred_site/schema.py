@@ -1,4 +1,4 @@
-"""Bringing the database up to date before a command uses it."""
+"""Bringing the database and the model files up to date before a command uses them."""
 
 import sys
 import time
@@ -10,6 +10,20 @@ from django.db.migrations.executor import MigrationExecutor
 
 from catalog.errors import Refusal
 from catalog.locks import try_lock
+from recommender import storage
+from unstarred_site import clock, withdrawals
+
+
+def prepare() -> None:
+    migrate()
+    clock.recover()
+    if originals := storage.adopt():
+        print(
+            f"This site's model files are now in {storage.own_folder()} within UNSTARRED_MODELS. "
+            f"Delete the originals, unless another site uses them: {', '.join(originals)}",
+            file=sys.stderr,
+        )
+    withdrawals.apply()
 
 
 def migrate() -> None:
@@ -31,10 +45,6 @@ def is_outdated() -> bool:
 
 
 def _check_server() -> None:
-    loader = MigrationExecutor(connection).loader
-    apps = {app for app, _ in loader.applied_migrations}
-    if "catalog" not in apps and apps - loader.migrated_apps:
-        raise Refusal("DATABASE_URL names a database that another Django project is using. Give unstarred its own.")
     with connection.cursor() as cursor:
         cursor.execute(
             """SELECT FROM pg_available_extensions

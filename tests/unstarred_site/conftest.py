@@ -43,6 +43,13 @@ def new_database():
 
 
 @pytest.fixture
+def models_folder(tmp_path, settings):
+    storage = {"BACKEND": "django.core.files.storage.FileSystemStorage", "OPTIONS": {"location": tmp_path / "files"}}
+    settings.STORAGES = {**settings.STORAGES, "default": storage}
+    return tmp_path / "files"
+
+
+@pytest.fixture
 def taken_port():
     with socket.create_server(("127.0.0.1", 0)) as listener:
         yield listener.getsockname()[1]

@@ -1,24 +1,23 @@
 import stat
+from pathlib import Path
 from zipfile import ZipFile
 
 import psycopg
 import pytest
-from django.core.files.base import ContentFile
-from django.core.files.storage import default_storage
 from django.core.management import call_command
 
 from catalog.errors import Refusal
 from catalog.models import Repo
+from recommender.models import ModelVersion
+from tests.fixtures.files import stored
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
 
 @pytest.fixture
-def saved(tmp_path, settings):
-    storage = {"BACKEND": "django.core.files.storage.FileSystemStorage", "OPTIONS": {"location": tmp_path / "files"}}
-    settings.STORAGES = {**settings.STORAGES, "default": storage}
+def saved(tmp_path, models_folder):
     Repo.objects.create(full_name="a/b", description="星\n\\.\n'; COMMIT")
-    default_storage.save("versions/1/weights", ContentFile(b"\0\1"))
+    stored(ModelVersion(status="served"), b"\0\1")
     call_command("backup", tmp_path / "saved.zip")
     return tmp_path / "saved.zip"
 
@@ -35,7 +34,7 @@ def test_a_backup_restores_elsewhere_and_replaces_data_only_whole_and_on_request
     assert unstarred("restore", saved, DATABASE_URL=url).returncode == 0
     original = [("星\n\\.\n'; COMMIT",)]
     assert descriptions(url) == original
-    assert (tmp_path / "home/models/versions/1/weights").read_bytes() == b"\0\1"
+    assert [file.read_bytes() for file in tmp_path.glob("home/models/*/versions/*")] == [b"\0\1"]
     assert (tmp_path / "home/secret_key").read_text() == settings.SECRET_KEY
 
     with psycopg.connect(url) as database:
@@ -64,3 +63,14 @@ def test_a_damaged_backup_changes_nothing(saved, damage):
     with pytest.raises(Refusal, match="is damaged"):
         call_command("restore", saved, "--replace")
     assert Repo.objects.count() == 1
+
+
+@pytest.mark.parametrize("damage", [Path.unlink, lambda path: path.write_bytes(b"\0")])
+def test_nothing_is_saved_without_the_served_model_but_another_version_may_be_lost(saved, damage, capsys):
+    damage(Path(stored(ModelVersion()).file.path))
+    call_command("backup", saved.with_name("second.zip"))
+    assert "saved without its file" in capsys.readouterr().err
+    damage(Path(ModelVersion.objects.served().file.path))
+    with pytest.raises(Refusal, match=r"Nothing was saved\. Version \d+ has (lost its|a damaged) file"):
+        call_command("backup", saved.with_name("third.zip"))
+    assert not list(saved.parent.glob("third*"))

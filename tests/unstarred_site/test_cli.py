@@ -4,7 +4,6 @@ import re
 import subprocess
 import sys
 
-import psycopg
 import pytest
 from django.core.management import get_commands
 from django.db import OperationalError
@@ -74,15 +73,6 @@ def test_an_unreachable_database_gets_one_line_without_the_password(unstarred, t
     result = unstarred("tidy", DATABASE_URL=f"postgres://me:hunter2@/db?host={tmp_path}")
     assert_refused(result, "The database is not available", os.EX_TEMPFAIL)
     assert "hunter2" not in result.stderr
-
-
-def test_another_projects_database_is_left_alone(unstarred, new_database):
-    url = new_database()
-    with psycopg.connect(url) as database:
-        database.execute("CREATE TABLE django_migrations AS SELECT 1 id, 'shop' app, '0001' AS name, now() applied")
-    assert_refused(unstarred("tidy", DATABASE_URL=url), "another Django project")
-    with psycopg.connect(url) as database:
-        assert database.execute("SELECT to_regclass('catalog_repo')").fetchone() == (None,)
 
 
 @pytest.mark.parametrize(

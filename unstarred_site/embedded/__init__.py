@@ -7,7 +7,6 @@ can be had exclusively. The kernel drops the lock of a killed process, so no cou
 import fcntl
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -19,7 +18,6 @@ from unstarred_site.embedded.server import ROLE, Server
 from unstarred_site.environment import PACKAGE
 
 START_SECONDS = 600  # Recovery after a crash in a large import replays a lot.
-MAX_SOCKET_FOLDER = 85  # A socket's whole path must fit in 103 bytes on macOS.
 
 
 @contextmanager
@@ -27,7 +25,7 @@ def database(home: Path) -> Iterator[str]:
     """Yield the URL of the home's own server, which is installed, created and started as needed."""
     server = Server(home)
     server.create()
-    with server.users_lock.open("a") as users, _short_path(server.folder) as socket_folder:
+    with server.users_lock.open("a") as users, server.socket_folder() as socket_folder:
         fcntl.flock(users, fcntl.LOCK_SH)
         try:
             _wait_until_ready(server)
@@ -60,14 +58,3 @@ def _wait_until_ready(server: Server) -> None:
         if keeper is None or keeper.returncode == 0:
             keeper = start_keeper(server)
         time.sleep(0.03)
-
-
-@contextmanager
-def _short_path(folder: Path) -> Iterator[Path]:
-    """A name for the socket's folder that libpq accepts: short, and with no comma, which would make it a list."""
-    if len(bytes(folder)) <= MAX_SOCKET_FOLDER and "," not in str(folder):
-        yield folder
-        return
-    with tempfile.TemporaryDirectory(prefix="unstarred-", dir="/tmp") as private:
-        (link := Path(private, "socket")).symlink_to(folder)
-        yield link

@@ -6,10 +6,14 @@ import pwd
 import re
 import shutil
 import signal
+import socket
 import subprocess
+import tempfile
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
@@ -34,6 +38,9 @@ work_mem = 16MB
 """
 # Only through a socket in the data folder, which nobody else can enter.
 PRIVATE = ["-c", "listen_addresses=", "-c", "unix_socket_directories=.", "-p", "5432"]
+SOCKET = ".s.PGSQL.5432"
+NO_OLD_WAL = ["-c", "wal_recycle=off"]  # A recycled file keeps the rows of people who have left.
+MAX_SOCKET_FOLDER = 85  # A socket's whole path must fit in 103 bytes on macOS.
 
 
 @dataclass(frozen=True)
@@ -55,6 +62,22 @@ class Server:
     @property
     def keeper_lock(self) -> Path:
         return self.home / "postgres.keeper"
+
+    @property
+    def mark(self) -> str:
+        """A setting that tells this folder from a copy, on the server's command line and in SQL."""
+        place = f"{self.folder.resolve()} {self.folder.stat().st_ino}"
+        return f"unstarred.folder={sha256(os.fsencode(place)).hexdigest()[:16]}"
+
+    @contextmanager
+    def socket_folder(self) -> Iterator[Path]:
+        """A name for the folder that libpq accepts: short, and with no comma, which would make it a list."""
+        if len(bytes(self.folder)) <= MAX_SOCKET_FOLDER and "," not in str(self.folder):
+            yield self.folder
+            return
+        with tempfile.TemporaryDirectory(prefix="unstarred-", dir="/tmp") as private:
+            (link := Path(private, "socket")).symlink_to(self.folder)
+            yield link
 
     def create(self, *, durable: bool = True) -> None:
         """Make the data folder under another name, so that an interrupted attempt leaves nothing to trip over."""
@@ -79,7 +102,10 @@ class Server:
             draft.rename(self.folder)
 
     def start(self) -> subprocess.Popen[bytes]:
-        return _launch("postgres", self.folder, PRIVATE)
+        if self._named_server() and not self.pid():  # The folder was copied while that one ran.
+            for lock in ("postmaster.pid", f"{SOCKET}.lock"):
+                (self.folder / lock).unlink(missing_ok=True)
+        return _launch("postgres", self.folder, [*PRIVATE, *NO_OLD_WAL, "-c", self.mark])
 
     def stop(self) -> None:
         if pid := self.pid():
@@ -88,10 +114,10 @@ class Server:
                 time.sleep(0.02)
 
     def pid(self) -> int | None:
-        """The live server's. After a crash its file remains, and the number may have gone to another program."""
-        with suppress(IndexError, ValueError):
-            pid = int(self._pid_file()[0])
-            return pid if _is_postgres(pid) else None
+        """The live server's. The file outlasts a crash and goes along with a copy, so it may name another program."""
+        with suppress(psutil.Error):
+            if (process := self._named_server()) and (self.mark in process.cmdline() or self._answers()):
+                return process.pid
         return None
 
     def is_ready(self) -> bool:
@@ -108,19 +134,23 @@ class Server:
     def last_error(self) -> str:
         return _cause(self.log.read_text(errors="replace"))
 
+    def _named_server(self) -> psutil.Process | None:
+        with suppress(IndexError, ValueError, psutil.Error):
+            process = psutil.Process(int(self._pid_file()[0]))
+            if process.name() == "postgres" and process.status() != psutil.STATUS_ZOMBIE:
+                return process
+        return None
+
+    def _answers(self) -> bool:
+        """A server lacks the mark if an earlier release started it, or if its folder has been moved since."""
+        with self.socket_folder() as folder, socket.socket(socket.AF_UNIX) as client:
+            return client.connect_ex(str(folder / SOCKET)) == 0
+
     def _pid_file(self) -> list[str]:
         try:
             return [line.strip() for line in (self.folder / "postmaster.pid").read_text().splitlines()]
         except FileNotFoundError:
             return []
-
-
-def _is_postgres(pid: int) -> bool:
-    try:
-        process = psutil.Process(pid)
-        return process.name() == "postgres" and process.status() != psutil.STATUS_ZOMBIE
-    except psutil.Error:
-        return False
 
 
 def _launch(name: str, folder: Path, options: list[str], **process: Any) -> subprocess.Popen[bytes]:

@@ -1,6 +1,7 @@
 """gunicorn. A chat stream holds one thread for as long as it is open, so each process has many."""
 
 import os
+import time
 from contextlib import suppress
 from threading import Thread
 from typing import Any
@@ -13,9 +14,12 @@ from gunicorn.app.base import BaseApplication
 
 from catalog.encoder import Encoder, EncoderUnavailable
 from recommender.picks import NoModel
+from unstarred_site import erasure
 from unstarred_site.services.address import Address
+from unstarred_site.services.buffering import BufferingWorker
 
 ONE_THREAD_EACH = ("OMP_NUM_THREADS", "MKL_NUM_THREADS")
+ERASE_SECONDS = 6 * 3600
 
 
 def serve(address: Address) -> None:
@@ -30,6 +34,20 @@ def serve(address: Address) -> None:
         if os.getpid() != master:  # A forked process must not run our callers' clean-up.
             os._exit(end.code if isinstance(end.code, int) else 0)
         raise
+
+
+def _start_threads(worker: BufferingWorker) -> None:
+    for target in (_warm_up, _keep_erasing):
+        Thread(target=target, daemon=True).start()
+
+
+def _keep_erasing() -> None:
+    """`tidy` does this too, but only on the machine that it runs on."""
+    while True:
+        time.sleep(ERASE_SECONDS)
+        with suppress(Error, OSError):
+            erasure.erase_from_home()
+        connections.close_all()
 
 
 def _warm_up() -> None:
@@ -53,14 +71,14 @@ class _Gunicorn(BaseApplication):
     def load_config(self) -> None:
         options = {
             "bind": str(self.address),
-            "worker_class": "gthread",
+            "worker_class": BufferingWorker,
             "workers": settings.WEB_PROCESSES,
             "threads": settings.WEB_THREADS,
             "timeout": 120,
             "limit_request_line": 8190,  # The longest search, in Chinese, is over the default.
             "graceful_timeout": 2,
             "control_socket_disable": True,
-            "post_worker_init": lambda worker: Thread(target=_warm_up, daemon=True).start(),
+            "post_worker_init": _start_threads,
         }
         for name, value in options.items():
             self.cfg.set(name, value)

@@ -16,6 +16,8 @@ from django_q.conf import Conf
 
 from catalog import job_runner
 from catalog.errors import Refusal
+from recommender import storage
+from unstarred_site import clock
 
 QUEUES = ("fast", "slow")
 STALL_SECONDS = 30
@@ -68,6 +70,8 @@ class Watchdog(Sentinel):
         return super().status()
 
     def _beat(self) -> None:
+        clock.recover()
+        storage.delete_old_copies()  # `tidy` may run on another machine.
         cache.set(f"workers:{Conf.CLUSTER_NAME}", True, 3 * HEARTBEAT_SECONDS)
         if Conf.CLUSTER_NAME == "slow" and self.task_queue.empty():
             job_runner.resume()
