@@ -113,7 +113,8 @@ def _unpack_models(archive: ZipFile) -> None:
     for member in archive.namelist():
         if member.startswith(MODELS) and storage.SHORT_NAME.fullmatch(name := member.removeprefix(MODELS)):
             with archive.open(member) as content:
-                if not storage.has(name, file_digest(content, "sha256").hexdigest()):  # It may be in use still.
+                checksum = file_digest(content, "sha256").hexdigest()  # type: ignore[call-overload]
+                if not storage.has(name, checksum):  # It may be in use still.
                     content.seek(0)
                     storage.put(name, content)
 

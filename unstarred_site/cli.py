@@ -83,7 +83,7 @@ def site(*, database: bool = True, migrate: bool = True) -> Iterator[None]:
         if database:
             from unstarred_site import ownership, schema
 
-            ownership.require_own_database()
+            ownership.claim_database()
             if migrate:
                 ownership.require_key(settings.SECRET_KEY)
                 schema.prepare()

@@ -16,7 +16,7 @@ from recommender.models import FeedEntry, Impression, ModelVersion, Snapshot, Vi
 SKEW = timedelta(minutes=10)  # By which two machines' clocks may differ.
 # The times that something waits for, or counts an age from.
 TIMES: dict[type[Model], list[str]] = {
-    Account: ["due_at", "synced_at"],
+    Account: ["due_at", "synced_at", "checked_at"],
     Batch: ["created_at"],
     Conversation: ["updated_at"],
     Errand: ["due_at", "leased_until"],

@@ -7,7 +7,7 @@ from django.db import models
 from django.db.models.signals import pre_delete
 from django.dispatch import receiver
 
-from accounts.models import Account
+from accounts.people import account_of
 
 
 class Deletion(models.Model):
@@ -30,9 +30,7 @@ def hashed(name: object) -> str:
 
 @receiver(pre_delete, sender=User)
 def record_deletion(instance: User, **_: Any) -> None:
-    """A login that was only typed may be somebody else's, so it is not recorded."""
     deletion = Deletion(username=hashed(instance.username))
-    account = Account.objects.filter(user=instance).exclude(proof=Account.Proof.NONE).first()
-    if account and account.starrer:
-        deletion.github_id, deletion.login = hashed(account.starrer.github_id), hashed(account.starrer.login)
+    if (account := account_of(instance)) and (starrer := account.own_starrer):
+        deletion.github_id, deletion.login = hashed(starrer.github_id), hashed(starrer.login)
     deletion.save()

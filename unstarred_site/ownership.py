@@ -5,21 +5,49 @@ import re
 from django.apps import apps
 from django.conf import settings
 from django.core.cache import cache
-from django.db import connection
+from django.db import connection, transaction
+from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.recorder import MigrationRecorder
 from django.utils.crypto import salted_hmac
 
 from catalog.errors import Refusal
+from catalog.locks import lock
 from unstarred_site.environment import env
 
-MARK = ("catalog", "0001_extensions")  # The first migration that is applied, and so in any database that we have begun.
+MARK = ("catalog", "0001_extensions")  # A migration, so that every release's databases and backups have it.
 KEY_MARK = "secret-key-mark"
 MIGRATIONS_TABLE = "django_migrations"
 VECTOR_TABLE = re.compile(r"recommender_vectors_[0-9a-f]{32}")
 
 
-def require_own_database() -> None:
-    """A database is ours if it has our mark, and free to take if it has nothing."""
+def claim_database() -> None:
+    """A database is ours if it has our mark. An empty one gets it before anything else, in case that fails."""
+    with transaction.atomic():
+        lock("claim")
+        applied = MigrationRecorder(connection).applied_migrations()
+        if MARK in applied:
+            return
+        if (tables := _all_tables()) and (applied or tables != [MIGRATIONS_TABLE]):
+            raise Refusal(
+                f"DATABASE_URL names a database that another application is using: it has the table {tables[0]}. "
+                "Give unstarred an empty one."
+            )
+        _require_pgvector()
+        MigrationExecutor(connection).migrate([MARK])
+
+
+def _require_pgvector() -> None:
+    with connection.cursor() as cursor:
+        cursor.execute(
+            """SELECT FROM pg_available_extensions
+               WHERE name = 'vector' AND string_to_array(default_version, '.')::int[] >= '{0, 8}'"""
+        )
+        if not cursor.rowcount:
+            raise Refusal("The PostgreSQL server at DATABASE_URL needs the pgvector extension, 0.8 or later.")
+
+
+def _all_tables() -> list[str]:
+    """In any schema, but for those that extensions bring."""
     with connection.cursor() as cursor:
         cursor.execute(
             r"""SELECT oid::regclass::text FROM pg_class
@@ -28,15 +56,7 @@ def require_own_database() -> None:
                   AND oid NOT IN (SELECT objid FROM pg_depend WHERE classid = 'pg_class'::regclass AND deptype = 'e')
                 ORDER BY 1"""
         )
-        tables = [name for (name,) in cursor]
-    applied = MigrationRecorder(
-        connection
-    ).applied_migrations()  # After the tables, as another process may be adding them.
-    if MARK not in applied and (applied or set(tables) - {MIGRATIONS_TABLE}):
-        raise Refusal(
-            f"DATABASE_URL names a database that another application is using: it has the table {tables[0]}. "
-            "Give unstarred an empty one."
-        )
+        return [name for (name,) in cursor]
 
 
 def require_key(*keys: str) -> None:

@@ -8,7 +8,6 @@ from django.core.management import call_command
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
-from catalog.errors import Refusal
 from catalog.locks import try_lock
 from recommender import storage
 from unstarred_site import clock, withdrawals
@@ -30,7 +29,6 @@ def migrate() -> None:
     while is_outdated():
         with try_lock("migrate") as taken:
             if taken:
-                _check_server()
                 print("Updating the database.", file=sys.stderr)
                 call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
                 call_command("createcachetable", verbosity=0)
@@ -42,13 +40,3 @@ def is_outdated() -> bool:
     executor = MigrationExecutor(connection)
     pending = executor.migration_plan(executor.loader.graph.leaf_nodes())
     return bool(pending) or settings.CACHE_TABLE not in connection.introspection.table_names()
-
-
-def _check_server() -> None:
-    with connection.cursor() as cursor:
-        cursor.execute(
-            """SELECT FROM pg_available_extensions
-               WHERE name = 'vector' AND string_to_array(default_version, '.')::int[] >= '{0, 8}'"""
-        )
-        if not cursor.rowcount:
-            raise Refusal("The PostgreSQL server at DATABASE_URL needs the pgvector extension, 0.8 or later.")

@@ -67,7 +67,7 @@ def _delete(deletions: list[Deletion]) -> None:
     ids, logins = {deletion.github_id for deletion in new}, {deletion.login for deletion in new}
     for starrer in Starrer.objects.exclude(source=Starrer.Source.SAMPLE):  # The backup may be older than the account.
         if hashed(starrer.github_id) in ids if starrer.github_id else hashed(starrer.login) in logins:
-            starrer.delete()
+            Starrer.objects.copies_of(starrer.login).delete()
     Deletion.objects.exclude(pk__in=known).delete()  # The above has recorded them a second time.
     Deletion.objects.bulk_create(new)
 
@@ -75,8 +75,8 @@ def _delete(deletions: list[Deletion]) -> None:
 def _remove(removals: list[Removal]) -> None:
     for removal in removals:
         if not Removal.objects.covering(removal.login, removal.github_id).exists():
-            if removal.github_id:
-                Starrer.objects.filter(github_id=removal.github_id).delete()  # They may have had another login then.
+            if removal.github_id and (starrer := Starrer.objects.filter(github_id=removal.github_id).first()):
+                Starrer.objects.copies_of(starrer.login).delete()  # They may have had another login then.
             entry = starrers.remove(removal.login)
             Removal.objects.filter(pk=entry.pk).update(github_id=removal.github_id or entry.github_id)
 

@@ -57,7 +57,7 @@ def logins():
 def test_what_people_took_back_since_a_backup_stays_taken_back(models_folder, tmp_path):
     names = ["stays", "removed", "renamed", "deleted", "joined-later", "hid", "came-back"]
     people = {login: person(login, number) for number, login in enumerate(names, 1)}
-    person("removed"), person("joined-later"), signed_in(people["stays"])
+    person("removed"), person("renamed"), person("joined-later"), signed_in(people["stays"])
     leaving.delete_account(signed_in(people["came-back"]), keep_out=False)
     signed_in(person("came-back", 7))
     user = signed_in(people["deleted"])

@@ -11,7 +11,6 @@ import psycopg
 import pytest
 from django.core.management import call_command
 from django.db import connection
-from django.db.migrations.executor import MigrationExecutor
 from hypothesis import given
 from hypothesis import settings as hypothesis_settings
 from hypothesis import strategies as st
@@ -122,12 +121,10 @@ def test_another_applications_database_is_refused(unstarred, new_database, their
         assert database.execute("SELECT count(*) FROM pg_stat_user_tables").fetchone() == (1,)
 
 
-def test_the_mark_is_the_first_thing_that_a_database_gets(db):
-    from unstarred_site.ownership import MARK
-
-    executor = MigrationExecutor(connection)
-    first, _ = executor.migration_plan(executor.loader.graph.leaf_nodes(), clean_start=True)[0]
-    assert (first.app_label, first.name) == MARK
+def test_a_database_whose_first_migrations_were_cut_short_is_still_ours(unstarred, new_database):
+    url = new_database()
+    assert unstarred("migrate", "auth", DATABASE_URL=url).returncode == 0
+    assert unstarred("showmigrations", DATABASE_URL=url).returncode == 0
 
 
 @pytest.mark.django_db(transaction=True)
