@@ -9,9 +9,10 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 from social_django.models import UserSocialAuth
 
-from accounts import leaving, sync
-from accounts.lookup import NotALogin
+from accounts import deletion
 from accounts.models import Account
+from accounts.syncing import sync
+from accounts.syncing.lookup import NotALogin
 from catalog.models import Removal
 
 admin.site.unregister([User, UserSocialAuth])  # The second could join a GitHub account to any user, or cut it off.
@@ -34,7 +35,7 @@ class UserAdmin(auth_admin.UserAdmin):
         return [f"{user}, with their stars and all that they did here" for user in objs], {}, set(), []
 
     def delete_model(self, request: HttpRequest, obj: User) -> None:
-        leaving.delete_account(obj, keep_out=False)
+        deletion.delete_account(obj, keep_out=False)
 
     def delete_queryset(self, request: HttpRequest, queryset: QuerySet[User]) -> None:
         for user in queryset:
@@ -64,7 +65,7 @@ class AccountAdmin(admin.ModelAdmin):
 class RemovalForm(forms.ModelForm):
     def clean_login(self) -> str:
         try:
-            return leaving.removable_login(self.cleaned_data["login"])
+            return deletion.removable_login(self.cleaned_data["login"])
         except NotALogin as refusal:
             raise forms.ValidationError(str(refusal)) from None
 
@@ -79,4 +80,4 @@ class RemovalAdmin(admin.ModelAdmin):
         return False
 
     def save_model(self, request: HttpRequest, obj: Removal, form: forms.ModelForm, change: bool) -> None:
-        obj.pk = leaving.remove_login(obj.login).pk
+        obj.pk = deletion.remove_login(obj.login).pk

@@ -6,6 +6,6 @@ class AccountsConfig(AppConfig):
     name = "accounts"
 
     def ready(self) -> None:
-        from accounts.operator import tie_to_token_owner
+        from accounts.operator import link_to_token_owner
 
-        user_logged_in.connect(tie_to_token_owner)
+        user_logged_in.connect(link_to_token_owner)

@@ -5,7 +5,7 @@ from catalog.models import Starrer
 
 
 class Account(models.Model):
-    """Ties somebody who signs in to their stars, and records how far their sync has come."""
+    """Links somebody who signs in to their stars, and records how far their sync has come."""
 
     class Proof(models.TextChoices):
         SIGN_IN = "sign-in", "Signed in with GitHub"

@@ -11,9 +11,10 @@ from social_core.backends.oauth import BaseOAuth2PKCE
 from social_core.exceptions import AuthAssociationError, AuthCanceled, AuthProviderError
 from social_django.middleware import SocialAuthExceptionMiddleware
 
-from accounts import sync, tokens
+from accounts import tokens
 from accounts.models import Account
-from accounts.people import tie
+from accounts.people import link
+from accounts.syncing import sync
 from catalog.github import records
 from catalog.github.starrers import store_person
 
@@ -61,6 +62,6 @@ def start_sync(user: User, response: dict[str, Any], **_: Any) -> None:
     if not user.is_active:
         return
     with transaction.atomic():
-        account = tie(user, store_person(records.person(response)), Account.Proof.SIGN_IN)
+        account = link(user, store_person(records.person(response)), Account.Proof.SIGN_IN)
         tokens.save(account, response)
     sync.begin(account, login_is_fresh=True)

@@ -5,27 +5,27 @@ from typing import Any
 
 from django.contrib.auth.models import User
 
-from accounts import sync
-from accounts.lookup import find_starrer, parse_login
 from accounts.models import Account
-from accounts.people import account_of, tie
+from accounts.people import account_of, link
+from accounts.syncing import sync
+from accounts.syncing.lookup import find_starrer, parse_login
 from catalog.github.client import token_owner
 from catalog.github.errors import GitHubError
 from catalog.github.starrers import store_person
 
 
-def tie_to_token_owner(user: User, **_: Any) -> None:
+def link_to_token_owner(user: User, **_: Any) -> None:
     """Runs when anybody signs in. If GitHub doesn't answer, the account page still offers to type a login."""
     if user.is_superuser and account_of(user) is None:
         with suppress(GitHubError):
             if owner := token_owner():
-                sync.begin(tie(user, store_person(owner), Account.Proof.SITE_TOKEN))
+                sync.begin(link(user, store_person(owner), Account.Proof.SITE_TOKEN))
 
 
-def tie_to_login(user: User, text: str) -> None:
+def link_to_login(user: User, text: str) -> None:
     """Raises a Refusal if there is no such person with public stars."""
     owner = token_owner()
     if owner and owner.login.lower() == parse_login(text).lower():
-        sync.begin(tie(user, store_person(owner), Account.Proof.SITE_TOKEN))
+        sync.begin(link(user, store_person(owner), Account.Proof.SITE_TOKEN))
     else:
-        sync.queue(Account.objects.filter(pk=tie(user, find_starrer(text), Account.Proof.NONE).pk))
+        sync.queue(Account.objects.filter(pk=link(user, find_starrer(text), Account.Proof.NONE).pk))

@@ -20,7 +20,7 @@ def starrer_of(user: AbstractBaseUser | AnonymousUser) -> Starrer | None:
 
 
 @transaction.atomic
-def tie(user: User, starrer: Starrer, proof: Account.Proof) -> Account:
+def link(user: User, starrer: Starrer, proof: Account.Proof) -> Account:
     """From now on these stars are this user's, and their own sync keeps them fresh. Typing a login enrols nobody."""
     earlier = account_of(user)
     fresh = {"starrer": starrer, "proof": proof, "sealed_tokens": "", "stage": Account.Stage.IDLE, "problem": ""}
@@ -31,17 +31,17 @@ def tie(user: User, starrer: Starrer, proof: Account.Proof) -> Account:
         starrer.enrolled = starrer.claimed = True
         starrer.save(update_fields=["private", "enrolled", "claimed"])
     if starrer.github_id:
-        keep(starrer, StarList.Keeper.ACCOUNT)
+        keep(starrer, StarList.Maintainer.ACCOUNT)
     if earlier and earlier.starrer and earlier.starrer != starrer:
-        let_go(earlier.starrer)
+        unlink(earlier.starrer)
     return account
 
 
-def let_go(starrer: Starrer) -> None:
+def unlink(starrer: Starrer) -> None:
     """For stars that an account has just left. If it had only typed the login, they go back to where they were."""
     if starrer.claimed:
         if not starrer.accounts.exclude(proof=Account.Proof.NONE).exists():
             starrer.delete()
     elif not starrer.accounts.exists():
-        keeper = StarList.Keeper.CRAWL if starrer.enrolled else StarList.Keeper.LOOKUP
-        StarList.objects.filter(starrer=starrer).update(keeper=keeper)
+        maintainer = StarList.Maintainer.CRAWL if starrer.enrolled else StarList.Maintainer.LOOKUP
+        StarList.objects.filter(starrer=starrer).update(maintainer=maintainer)

@@ -15,10 +15,11 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 from social_django import views as social
 
-from accounts import leaving, operator, sync
+from accounts import deletion, operator
 from accounts.export import export
 from accounts.models import Account
 from accounts.people import account_of, starrer_of
+from accounts.syncing import sync
 from catalog.errors import Refusal
 from catalog.github.credentials import oauth_app
 from catalog.models import StarList
@@ -47,7 +48,7 @@ def complete_sign_in(request: HttpRequest, backend: str) -> HttpResponse:
 @login_required
 def account(request: HttpRequest) -> HttpResponse:
     mine = account_of(request.user)
-    context = {"account": mine, "starrer": starrer_of(request.user), "removed": leaving.removals_of(mine).exists()}
+    context = {"account": mine, "starrer": starrer_of(request.user), "removed": deletion.removals_of(mine).exists()}
     return render(request, "accounts/account.html", context | _oauth_context(request))
 
 
@@ -80,11 +81,11 @@ def sync_now(request: HttpRequest) -> HttpResponse:
 
 @require_POST
 @login_required
-def tie(request: HttpRequest) -> HttpResponse:
+def link(request: HttpRequest) -> HttpResponse:
     if not request.user.is_superuser:
         raise PermissionDenied
     try:
-        operator.tie_to_login(cast(User, request.user), request.POST.get("login", ""))
+        operator.link_to_login(cast(User, request.user), request.POST.get("login", ""))
     except Refusal as refusal:
         messages.error(request, str(refusal))
         return redirect("account")
@@ -102,7 +103,7 @@ def download(request: HttpRequest) -> HttpResponse:
 @require_POST
 @login_required
 def rejoin(request: HttpRequest) -> HttpResponse:
-    leaving.removals_of(account_of(request.user)).delete()
+    deletion.removals_of(account_of(request.user)).delete()
     return sync_now(request)
 
 
@@ -112,7 +113,7 @@ def delete(request: HttpRequest) -> HttpResponse:
     if "sure" not in request.POST:
         messages.error(request, "Nothing was deleted. Tick the box to confirm.")
         return redirect("account")
-    leaving.delete_account(cast(User, request.user), keep_out="keep_out" in request.POST)
+    deletion.delete_account(cast(User, request.user), keep_out="keep_out" in request.POST)
     logout(request)
     messages.success(request, "Your account and its data have been deleted.")
     return redirect("/")

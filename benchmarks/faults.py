@@ -1,7 +1,7 @@
 """kill -9 each process of a site, idle and in the middle of jobs, on two homes: `python benchmarks/faults.py`.
 
 A job is caught at its worst moment, just before it commits, by holding a lock on the table that it is about to write.
-GitHub and Claude are the tests' loopback ones. The imported stars are the starter set's simulated ones.
+GitHub and Claude are the tests' loopback ones. The imported stars are the sample's simulated ones.
 """
 
 import os
@@ -64,9 +64,9 @@ def main() -> None:
 def exercise(url: str, github: GitHub, claude: Claude) -> None:
     from django_q.models import OrmQ, Schedule
 
-    from catalog.starter.interests import readers
+    from catalog.sample.interests import simulated_people
 
-    shelf = f"{url}/u/{next(iter(readers()))}"
+    shelf = f"{url}/u/{next(iter(simulated_people()))}"
     until(lambda: is_well(shelf))
     Schedule.objects.update(next_run=timezone.now() + timedelta(days=1))  # Only the jobs under test run.
     kill_while_idle(shelf)
@@ -76,7 +76,7 @@ def exercise(url: str, github: GitHub, claude: Claude) -> None:
         share_the_quota(github, [url, other])
         share_the_budget(claude, [url, other])
         kill_during_a_batch(claude)
-        kill_during_jobs(url, other, dict(islice(readers().items(), IMPORTED_PEOPLE)))
+        kill_during_jobs(url, other, dict(islice(simulated_people().items(), IMPORTED_PEOPLE)))
     until(lambda: not OrmQ.objects.filter(key="slow").exists())
 
 
@@ -188,15 +188,15 @@ def kill_during_a_batch(claude: Claude) -> None:
         assert Spend.objects.get(role="fingerprint").settled and not Batch.objects.exists()
 
 
-def kill_during_jobs(url: str, other: str, readers: dict[str, list[str]]) -> None:
+def kill_during_jobs(url: str, other: str, people: dict[str, list[str]]) -> None:
     from catalog.models import Star
     from recommender.models import ModelVersion
 
-    rows = [f"real-{login},{name}\n" for login, names in readers.items() for name in names]
+    rows = [f"real-{login},{name}\n" for login, names in people.items() for name in names]
     (file := settings.HOME / "stars.csv").write_text("user,repo\n" + "".join(rows))
     real_stars = Star.objects.filter(starrer__source="imported")
     real_versions = ModelVersion.objects.filter(sample=False).order_by("pk")
-    login = f"real-{next(iter(readers))}"
+    login = f"real-{next(iter(people))}"
 
     def both_serve(version: ModelVersion) -> bool:
         here, there = (httpx.get(f"{each}/api/v1/shelf/{login}", timeout=60).json() for each in (url, other))

@@ -132,16 +132,16 @@ class WordEncoder:
 
 def fill_vectors() -> None:
     """They are stored under the real encoder's name, so only the simulated repos may get them."""
-    from catalog import encoder, text
     from catalog.models import Repo, Starrer
+    from catalog.text import encoder, vectors
 
     if Starrer.objects.real_corpus().exclude(login__startswith="simulated-").exists():
         raise SystemExit("This home has real stars in it. Use a home of its own for benchmarks.")
     simulated = Repo.objects.filter(owner__regex=r"^owner-\d+$", text=None).values_list("pk", flat=True)
     ids, done = list(simulated.order_by("pk")), 0
     with patch.object(encoder, "encoder", return_value=WordEncoder(encoder.DIMENSIONS)):
-        for start in range(0, len(ids), text.CHUNK):
-            done += text.embed_missing(repo_ids=ids[start : start + text.CHUNK])
+        for start in range(0, len(ids), vectors.CHUNK):
+            done += vectors.embed_missing(repo_ids=ids[start : start + vectors.CHUNK])
     print(f"{done:,} repos got a vector.")
 
 

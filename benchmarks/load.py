@@ -1,7 +1,7 @@
 """Visitors and chat streams through a retrain and a version switch: `UNSTARRED_HOME=... python benchmarks/load.py`.
 
 Give it a spare copy of a home: it trains there, and books the stand-in Claude's answers as spent. Without
-UNSTARRED_HOME it uses the starter set. It exits with 1 if any request or job fails.
+UNSTARRED_HOME it uses the sample. It exits with 1 if any request or job fails.
 """
 
 import argparse
@@ -42,8 +42,8 @@ class Run:
         while not self.over.wait(chance.uniform(0, 2 * pause)):
             steps = [(chance.choice(chance.choice(kinds)), "GET")]
             if repos and chance.random() < 0.1:
-                remark = f"/api/v1/me/feedback/liked/{chance.choice(repos)}"
-                steps = [(remark, "PUT"), ("/", "GET"), (remark, "DELETE")]
+                entry = f"/api/v1/me/feedback/liked/{chance.choice(repos)}"
+                steps = [(entry, "PUT"), ("/", "GET"), (entry, "DELETE")]
             for step in steps:
                 self.attempt(partial(self.request, client, *step), self.times[self.phase])
 

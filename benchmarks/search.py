@@ -40,7 +40,7 @@ def quality(answers: dict, misses: bool) -> None:
     from librarian.search.parser import parse
     from librarian.search.results import search
 
-    text_only, vector_only = replace(Weights(), meaning=0), replace(Weights(), words=0, name=0)
+    text_only, vector_only = replace(Weights(), vector=0), replace(Weights(), words=0, name=0)
     methods = {
         "search": Weights(),
         "text only, with the prior": text_only,
@@ -78,8 +78,8 @@ def obscure() -> None:
 
 def index_recall(texts: list[str]) -> None:
     """Against the same queries with every list of the index read."""
-    from catalog.encoder import encoder
     from catalog.models import Repo
+    from catalog.text.encoder import encoder
     from librarian.search import matching
     from librarian.search.parser import parse
     from librarian.search.results import search

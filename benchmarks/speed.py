@@ -1,6 +1,6 @@
 """Time every page and API call over HTTP, one at a time: `UNSTARRED_HOME=... python benchmarks/speed.py`.
 
-It empties the home's cache and adds accounts, which it removes again. Without UNSTARRED_HOME it uses the starter set.
+It empties the home's cache and adds accounts, which it removes again. Without UNSTARRED_HOME it uses the sample.
 """
 
 import argparse
@@ -58,13 +58,13 @@ def main() -> None:
 
 
 def requests(traffic: Traffic) -> dict[str, list[Callable]]:
-    anybody, readers = traffic.client(), [traffic.client(number) for number in range(len(traffic.people))]
+    anybody, people = traffic.client(), [traffic.client(number) for number in range(len(traffic.people))]
     rows = {name: [partial(fetch, anybody, path) for path in paths] for name, paths in traffic.public().items()}
     rows["feedback, API"] = [
-        partial(fetch, reader, f"/api/v1/me/feedback/saved/{repo.full_name}", "PUT")
-        for reader, repo in zip(cycle(readers), traffic.repos[: traffic.size])
+        partial(fetch, person, f"/api/v1/me/feedback/saved/{repo.full_name}", "PUT")
+        for person, repo in zip(cycle(people), traffic.repos[: traffic.size])
     ]
-    return rows | {name: [partial(fetch, reader, path) for reader in readers] for name, path in OWN.items()}
+    return rows | {name: [partial(fetch, person, path) for person in people] for name, path in OWN.items()}
 
 
 def warm_up(traffic: Traffic, rows: dict[str, list[Callable]]) -> Callable[[], None]:

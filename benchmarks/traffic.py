@@ -29,7 +29,7 @@ OWN = {
 
 @contextmanager
 def quiet_site(**settings: str) -> Iterator[str]:
-    """`unstarred up` on UNSTARRED_HOME, or on the starter set in a throwaway home, once its first jobs are over."""
+    """`unstarred up` on UNSTARRED_HOME, or on the sample in a throwaway home, once its first jobs are over."""
     home = Path(os.environ["UNSTARRED_HOME"]).expanduser() if os.environ.get("UNSTARRED_HOME") else None
     with GitHub() as github, running_site(github, home, **{"ANTHROPIC_BASE_URL": github.url} | settings) as url, site():
         from django.contrib.auth.models import User
@@ -40,7 +40,7 @@ def quiet_site(**settings: str) -> Iterator[str]:
         ours.delete()
         wait_until_quiet()
         now = Snapshot.objects.current()
-        kind = "The starter set's simulated readers" if now.version.sample else "Corpus"
+        kind = "The sample's simulated people" if now.version.sample else "Corpus"
         print(f"{kind}: {now.stars:,} stars, {now.people:,} people, {now.repos:,} repos. {os.cpu_count()} cores.\n")
         try:
             yield url

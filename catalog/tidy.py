@@ -1,5 +1,5 @@
-from catalog import text
+from catalog.text import vectors
 
 
 def tidy() -> None:
-    text.prune_unused()
+    vectors.prune_unused()

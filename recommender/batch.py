@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TextIO
 
-from accounts.lookup import find_starrer, parse_login, read_rest
+from accounts.syncing.lookup import find_starrer, parse_login, read_rest
 from catalog.errors import Refusal
 from catalog.models import Starrer
 from recommender.picks import Pick

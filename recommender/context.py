@@ -10,11 +10,11 @@ from recommender.readiness import readiness
 
 
 def site(request: HttpRequest) -> dict[str, Any]:
-    def remarks() -> set[tuple[int, str]]:
+    def given_feedback() -> set[tuple[int, str]]:
         return set(request.user.feedback.values_list("repo", "kind")) if request.user.is_authenticated else set()
 
     return {
         "snapshot": SimpleLazyObject(Snapshot.objects.current),
         "readiness": SimpleLazyObject(readiness),
-        "remarks": SimpleLazyObject(remarks),
+        "given_feedback": SimpleLazyObject(given_feedback),
     }

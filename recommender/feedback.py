@@ -12,7 +12,7 @@ from catalog.errors import Refusal
 from catalog.models import Repo, Star
 from recommender.models import Feedback, Mute
 
-MAX_REMARKS = 10_000
+MAX_FEEDBACK_ROWS = 10_000
 MAX_MUTES = 500
 
 
@@ -21,7 +21,7 @@ class UnknownRepo(Refusal):
 
 
 def repo_for(user: User, full_name: str) -> Repo:
-    """A repo that they may remark on: a showable one, one of their stars, or one that they remarked on before."""
+    """A repo that they may give feedback on: a showable one, one of their stars, or one that has their feedback."""
     theirs = Exists(Star.objects.filter(repo=OuterRef("pk"), starrer=starrer_of(user)))
     marked = Exists(user.feedback.filter(repo=OuterRef("pk")))
     if repo := (Repo.objects.showable() | Repo.objects.filter(theirs | marked)).named(full_name).first():
@@ -31,10 +31,12 @@ def repo_for(user: User, full_name: str) -> Repo:
 
 @transaction.atomic
 def give(user: User, repo: Repo, kind: str) -> None:
-    """Record a remark of a `Feedback.Kind`. Repeating one makes it the latest."""
+    """Record feedback of a `Feedback.Kind`. Repeating one makes it the latest."""
     Feedback.objects.update_or_create(user=user, repo=repo, kind=kind, defaults={"created_at": timezone.now()})
-    if user.feedback.count() > MAX_REMARKS:
-        raise Refusal(f"You have marked {MAX_REMARKS:,} repos, which is the limit. Remove some on the Saved page.")
+    if user.feedback.count() > MAX_FEEDBACK_ROWS:
+        raise Refusal(
+            f"You have marked {MAX_FEEDBACK_ROWS:,} repos, which is the limit. Remove some on the Saved page."
+        )
 
 
 def withdraw(user: User, repo: Repo, kind: str) -> None:
@@ -59,10 +61,10 @@ def unmute(user: User, kind: str, name: str) -> None:
     user.mutes.filter(kind=kind, name=name.lower()).delete()
 
 
-def remarks(user: User, *kinds: str) -> QuerySet[Feedback]:
+def given(user: User, *kinds: str) -> QuerySet[Feedback]:
     """Newest first, with their repos loaded."""
     return user.feedback.filter(kind__in=kinds).select_related("repo__fingerprint").order_by("-created_at", "-pk")
 
 
 def saved(user: User) -> QuerySet[Feedback]:
-    return remarks(user, Feedback.Kind.SAVED).filter(repo__in=Repo.objects.nameable())
+    return given(user, Feedback.Kind.SAVED).filter(repo__in=Repo.objects.nameable())

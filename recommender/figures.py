@@ -64,7 +64,7 @@ def opponent(version: ModelVersion) -> str:
 
 def live(version: ModelVersion) -> list[Week]:
     kinds = (Feedback.Kind.SAVED, Feedback.Kind.LIKED, Feedback.Kind.DISMISSED)
-    remarks = Feedback.objects.filter(
+    entries = Feedback.objects.filter(
         user=OuterRef("user"), repo=OuterRef("repo"), created_at__gte=OuterRef("shown_at")
     )
     weeks: Iterable[Any] = (
@@ -72,7 +72,7 @@ def live(version: ModelVersion) -> list[Week]:
         .annotate(week=TruncWeek("shown_at"))
         .values("week")
         .annotate(shown=Count("*"), mean=Avg("probability"))
-        .annotate(**{kind.value: Count("pk", filter=Exists(remarks.filter(kind=kind))) for kind in kinds})
+        .annotate(**{kind.value: Count("pk", filter=Exists(entries.filter(kind=kind))) for kind in kinds})
         .order_by("week")
     )
     tested = version.metrics.get("mean_probability")

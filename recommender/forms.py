@@ -89,7 +89,7 @@ class ShelfForm(forms.Form):
         )
 
 
-class RemarkForm(forms.Form):
+class GiveFeedbackForm(forms.Form):
     """One button's press: `do` or `undo` is a kind and what it applies to, as in "saved:owner/name" or "topic:vim"."""
 
     PATTERN = f"^({'|'.join([*Feedback.Kind.values, *Mute.Kind.values])}):."

@@ -21,9 +21,9 @@ from django.db.models import (
 )
 from django.db.models.functions import Coalesce, Lower
 
-from catalog import encoder
 from catalog.filters import SCRIPTS
 from catalog.models import Fingerprint, Repo, RepoCount, Star, Starrer
+from catalog.text import encoder
 from catalog.vocabulary import AUDIENCES, CATEGORIES, MATURITIES
 from recommender import bulk
 from recommender.engine.arrays import Groups
@@ -51,7 +51,7 @@ def corpus_people(sample: bool) -> QuerySet[Starrer]:
 
 
 def load_corpus(sample: bool) -> Corpus:
-    """The starter set's readers or the real people, never both. Rows are in an order that says nothing about them."""
+    """The sample's people or the real people, never both. Rows are in an order that says nothing about them."""
     starrers = corpus_people(sample)
     all_stars = Star.objects.filter(starrer__in=starrers)
     is_starred = Exists(all_stars.filter(repo=OuterRef("pk")))
@@ -107,7 +107,7 @@ def _repos(rows: QuerySet[Repo], sample: bool) -> Repos:
     size, borrowed = (
         len(order),
         columns.pop("sample") & (not sample),
-    )  # The starter set's words stay out of real models.
+    )  # The sample's words stay out of real models.
     columns["language"][borrowed | (columns["language"] == hashed(""))] = columns["script"][borrowed] = 0
     text = _text(rows, Groups.of(columns["id"]))
     text[borrowed] = columns["description"][borrowed] = 0

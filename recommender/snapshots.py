@@ -11,10 +11,10 @@ from django.db import connection, transaction
 from django.db.models import Q
 from django.utils import timezone
 
-from catalog import starter
 from catalog.errors import Refusal
-from catalog.jobs import Progress
-from catalog.locks import lock
+from catalog.jobs.locks import lock
+from catalog.jobs.progress import Progress
+from catalog.sample.store import remove_sample, sample_is_loaded
 from recommender import storage
 from recommender.models import ModelVersion, Snapshot
 from recommender.picks import NoModel
@@ -32,8 +32,8 @@ def quietly(text: str, done: int = 0, total: int = 0) -> None:
 
 def serve(version: ModelVersion, note: str = "", progress: Progress = quietly, corpus: "Corpus | None" = None) -> None:
     """The last version serves until this one's snapshot and vectors are all in place."""
-    if version.sample and not starter.loaded():
-        raise Refusal(f"{version} was trained on the starter set, which real data has replaced.")
+    if version.sample and not sample_is_loaded():
+        raise Refusal(f"{version} was trained on the sample, which real data has replaced.")
     renew(version, progress, corpus)
     with transaction.atomic():
         lock("served version")
@@ -42,7 +42,7 @@ def serve(version: ModelVersion, note: str = "", progress: Progress = quietly, c
             ModelVersion.objects.update(pinned=Q(pk=version.pk, pk__lt=last.pk))
         _mark(version, ModelVersion.Status.SERVED, note)
     if not version.sample:
-        starter.remove()
+        remove_sample()
     settle(progress)
 
 

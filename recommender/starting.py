@@ -9,7 +9,7 @@ from django.utils.http import urlencode
 
 from catalog.errors import Refusal
 from catalog.models import Repo, Star, Starrer
-from catalog.starter import INTERESTS
+from catalog.sample.interests import INTERESTS
 
 MAX_PICKS = 30
 PER_INTEREST = 6
@@ -54,7 +54,7 @@ def read(query: QueryDict) -> Start:
 
 
 def interests_on_offer() -> list[str]:
-    """Those of the starter set's interests whose repos this catalogue has enough of."""
+    """Those of the sample's interests whose repos this catalogue has enough of."""
     found = find(name for slug in INTERESTS for name in _names(slug))
     return sorted(slug for slug in INTERESTS if sum(name in found for name in _names(slug)) >= PER_INTEREST // 2)
 

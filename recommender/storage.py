@@ -20,7 +20,7 @@ from django.core.files.storage import FileSystemStorage, default_storage
 from django.db import connection, transaction
 from django.utils import timezone
 
-from catalog.locks import lock
+from catalog.jobs.locks import lock
 from recommender.models import ModelVersion, Snapshot
 from recommender.picks import NoModel
 

@@ -7,10 +7,13 @@ from typing import Any
 
 from django.db.models import Count
 
-from catalog import encoder, jobs, starter, text
+from catalog import jobs
 from catalog.errors import Refusal
-from catalog.jobs import Progress
+from catalog.jobs.progress import Progress
 from catalog.models import Repo
+from catalog.sample.store import load_sample
+from catalog.text import encoder
+from catalog.text import vectors as text_vectors
 from recommender import gate, loading, snapshots, storage
 from recommender.engine import evaluation, files, splits
 from recommender.engine.calibration import Correction
@@ -67,7 +70,7 @@ def evaluate(version: ModelVersion, percentile: bool, progress: Progress) -> dic
 
 
 def refresh(progress: Progress) -> None:
-    """Makes new stars and repos count, without training. An empty site gets the starter set."""
+    """Makes new stars and repos count, without training. An empty site gets the sample."""
     if not ModelVersion.objects.served():
         train_sample(progress)
     text_available = _embed(progress)
@@ -83,7 +86,7 @@ def refresh(progress: Progress) -> None:
 
 
 def train_sample(progress: Progress) -> ModelVersion:
-    starter.load()
+    load_sample()
     _embed(
         progress,
         list(
@@ -93,7 +96,7 @@ def train_sample(progress: Progress) -> ModelVersion:
     version = _fit(loading.load_corpus(sample=True), SAMPLE, progress, sample=True)
     version.save()
     if not ModelVersion.objects.filter(sample=False, status=ModelVersion.Status.SERVED).exists():
-        snapshots.serve(version, "Trained on the starter set's simulated readers, so it has no figures.", progress)
+        snapshots.serve(version, "Trained on the sample's simulated people, so it has no figures.", progress)
     return version
 
 
@@ -130,7 +133,7 @@ def _real_corpus(progress: Progress) -> Corpus:
 
 def _embed(progress: Progress, repo_ids: list[int] | None = None) -> bool:
     try:
-        text.embed_missing(progress, repo_ids)
+        text_vectors.embed_missing(progress, repo_ids)
     except encoder.EncoderUnavailable as error:
         progress(f"{error} Going on without new text vectors; the next refresh tries again.")
         return False

@@ -12,19 +12,19 @@ def visitor_of(user: User | AnonymousUser) -> Visitor:
     """Their stars with their private feedback. Never use it for a page that others can see."""
     if not user.is_authenticated:
         return Visitor()
-    remarks = list(user.feedback.order_by("created_at", "pk").values_list("repo", "kind"))
-    # Of remarks that contradict each other the latest holds, and the dict keeps them in order of that.
-    verdicts: dict[int, str] = {}
-    for repo, kind in remarks:
-        verdicts.pop(repo, None)
-        verdicts[repo] = kind
+    entries = list(user.feedback.order_by("created_at", "pk").values_list("repo", "kind"))
+    # Where feedback is contradictory the latest holds, and the dict keeps them in order of that.
+    latest: dict[int, str] = {}
+    for repo, kind in entries:
+        latest.pop(repo, None)
+        latest[repo] = kind
     mutes = list(user.mutes.values_list("kind", "name"))
     return Visitor(
         starrer=starrer_of(user),
-        liked=tuple(repo for repo, kind in verdicts.items() if kind in (Feedback.Kind.SAVED, Feedback.Kind.LIKED)),
-        disliked=tuple(repo for repo, kind in verdicts.items() if kind == Feedback.Kind.DISMISSED),
-        ignored=frozenset(repo for repo, kind in verdicts.items() if kind == Feedback.Kind.IGNORED),
-        hidden=frozenset(repo for repo, kind in verdicts.items() if kind == Feedback.Kind.IGNORED),
+        liked=tuple(repo for repo, kind in latest.items() if kind in (Feedback.Kind.SAVED, Feedback.Kind.LIKED)),
+        disliked=tuple(repo for repo, kind in latest.items() if kind == Feedback.Kind.DISMISSED),
+        ignored=frozenset(repo for repo, kind in latest.items() if kind == Feedback.Kind.IGNORED),
+        hidden=frozenset(repo for repo, kind in latest.items() if kind == Feedback.Kind.IGNORED),
         muted_owners=frozenset(name for kind, name in mutes if kind == Mute.Kind.OWNER),
         muted_topics=frozenset(name for kind, name in mutes if kind == Mute.Kind.TOPIC),
         fatigue=impressions.fatigue(user),

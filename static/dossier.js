@@ -5,8 +5,8 @@ const REACH = 22; // Pixels from a place within which the pointer means it.
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const ZOOM_KEYS = { "+": 1.6, "=": 1.6, "-": 0.625, 0: 0 };
 
-function enliven(atlas) {
-  const [pane, land, names, readout] = [".window", ".land", ".names", ".readout"].map((each) => atlas.querySelector(each));
+function enliven(tasteMap) {
+  const [pane, land, names, readout] = [".window", ".land", ".names", ".readout"].map((each) => tasteMap.querySelector(each));
   const places = [...land.querySelectorAll(".place")].map((link) => {
     const mark = link.firstElementChild;
     const [x, y] = ["x", "y"].map((axis) => parseFloat(mark.getAttribute(axis) ?? mark.getAttribute(`c${axis}`)) / 100);
@@ -52,7 +52,7 @@ function enliven(atlas) {
     [link.textContent, link.href] = [place.name, place.link.getAttribute("href")];
     [note.textContent, pitch.textContent] = [place.note, place.pitch];
     readout.hidden = false;
-    atlas.querySelector(".unchosen").hidden = true;
+    tasteMap.querySelector(".unchosen").hidden = true;
   }
 
   // Prints as many names as there is room for, picks and the best known first.
@@ -145,8 +145,8 @@ function enliven(atlas) {
     event.preventDefault();
   });
 
-  atlas.querySelectorAll("[data-zoom]").forEach((button) => button.addEventListener("click", () => zoomBy(button.dataset.zoom)));
-  atlas.querySelector(".zoom").hidden = false;
+  tasteMap.querySelectorAll("[data-zoom]").forEach((button) => button.addEventListener("click", () => zoomBy(button.dataset.zoom)));
+  tasteMap.querySelector(".zoom").hidden = false;
   places[0].link.tabIndex = 0;
   new ResizeObserver(() => {
     clearTimeout(naming);
@@ -154,4 +154,4 @@ function enliven(atlas) {
   }).observe(land);
 }
 
-htmx.onLoad((loaded) => loaded.querySelectorAll(".atlas").forEach(enliven));
+htmx.onLoad((loaded) => loaded.querySelectorAll(".taste-map").forEach(enliven));

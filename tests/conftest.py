@@ -1,6 +1,6 @@
 pytest_plugins: list[str] = [
     "tests.fixtures.browser",
-    "tests.fixtures.readers",
+    "tests.fixtures.people",
     "tests.fixtures.github",
     "tests.fixtures.claude",
     "tests.fixtures.served",

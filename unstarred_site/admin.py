@@ -10,7 +10,7 @@ from django.urls import URLPattern
 
 from catalog import jobs
 from catalog.models import Job, JobRequest
-from unstarred_site import schedule
+from unstarred_site.operations import schedule
 from unstarred_site.services import workers
 
 admin.site.site_header = admin.site.site_title = "unstarred"

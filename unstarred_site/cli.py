@@ -81,7 +81,7 @@ def site(*, database: bool = True, migrate: bool = True) -> Iterator[None]:
         gc.freeze()  # Forked workers go on sharing these pages, since the collector won't write to them.
         stack.callback(connections.close_all)
         if database:
-            from unstarred_site import ownership, schema
+            from unstarred_site.operations import ownership, schema
 
             ownership.claim_database()
             if migrate:
@@ -96,7 +96,7 @@ def explain(error: Exception) -> str | None:
     from django.db import InterfaceError, OperationalError
     from psycopg import OperationalError as DriverError
 
-    from catalog.encoder import EncoderUnavailable
+    from catalog.text.encoder import EncoderUnavailable
 
     if isinstance(error, Refusal | ImproperlyConfigured | EncoderUnavailable):
         return str(error)

@@ -25,7 +25,7 @@ if PUBLIC_URL.startswith("https://"):
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
     # Subdomains and the browsers' preload list are for the owner of the domain to decide, not for one site on it.
     SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
-CSRF_FAILURE_VIEW = "unstarred_site.errors.stale_form"
+CSRF_FAILURE_VIEW = "unstarred_site.http.errors.stale_form"
 MAX_UPLOAD_BYTES = 64 * 2**20
 
 INSTALLED_APPS = [
@@ -51,12 +51,12 @@ INSTALLED_APPS = [
     "social_django",
 ]
 MIDDLEWARE = [
-    "unstarred_site.health.healthz",
+    "unstarred_site.http.health.healthz",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
-    "unstarred_site.middleware.client_address",
-    "unstarred_site.middleware.request_limits",
+    "unstarred_site.http.middleware.client_address",
+    "unstarred_site.http.middleware.request_limits",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",

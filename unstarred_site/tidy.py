@@ -6,7 +6,7 @@ from django.db import connection
 from django.utils import timezone
 from django_q.models import Failure
 
-from unstarred_site import erasure
+from unstarred_site.operations import erasure
 
 KEEP_FAILURES = 250
 KEEP_FAILURES_FOR = timedelta(days=14)

@@ -1,7 +1,7 @@
 from django.contrib import admin
 from django.urls import include, path
 
-from unstarred_site import operator_link
+from unstarred_site.http import operator_link
 
 urlpatterns = [
     path("operator/<slug:token>", operator_link.sign_in, name="operator"),
@@ -13,7 +13,7 @@ urlpatterns = [
     path("", include("unstarred_site.api.urls")),
 ]
 
-handler400 = "unstarred_site.errors.bad_request"
-handler403 = "unstarred_site.errors.forbidden"
-handler404 = "unstarred_site.errors.not_found"
-handler500 = "unstarred_site.errors.server_error"
+handler400 = "unstarred_site.http.errors.bad_request"
+handler403 = "unstarred_site.http.errors.forbidden"
+handler404 = "unstarred_site.http.errors.not_found"
+handler500 = "unstarred_site.http.errors.server_error"

@@ -11,14 +11,14 @@ from django.db import IntegrityError
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from catalog.crawl import errands, people, plan
+from catalog.crawl import people, plan, tasks
 from catalog.github import quota
 from catalog.github.client import token_owner
 from catalog.github.credentials import site_credential
 from catalog.github.errors import Forbidden, RateLimited, Unavailable
 from catalog.github.leases import Work, lease
-from catalog.jobs import Progress
-from catalog.models import Errand, Star, StarList, Starrer
+from catalog.jobs.progress import Progress
+from catalog.models import CrawlTask, Star, StarList, Starrer
 
 NEW_PEOPLE, LEADS = 300, 300  # In one run, so that there is time left to read them in depth.
 PEOPLE_PER_LEAD = 100
@@ -93,17 +93,17 @@ class Crawler:
         return self._work(people.due(), self._visit)
 
     def _read_own_repos(self) -> bool:
-        return self._work(errands.due(Errand.Kind.OWN_REPOS).filter(starrer__private=False), errands.run)
+        return self._work(tasks.due(CrawlTask.Kind.OWN_REPOS).filter(starrer__private=False), tasks.run)
 
     def _read_details(self) -> bool:
         self._replan(plan.plan_details)
-        return self._work(errands.due(Errand.Kind.DETAILS), self._fetch_details)
+        return self._work(tasks.due(CrawlTask.Kind.DETAILS), self._fetch_details)
 
     def _discover(self) -> bool:
         if self.leads >= LEADS or self.report.people >= NEW_PEOPLE or not people.room():
             return False
         self._replan(plan.plan_discovery)
-        leads = errands.due(*errands.DISCOVERY).exclude(starrer__private=True)
+        leads = tasks.due(*tasks.DISCOVERY).exclude(starrer__private=True)
         return self._work(leads, self._follow_lead)
 
     def _do_a_chore(self) -> bool:
@@ -116,12 +116,12 @@ class Crawler:
     def _visit(self, star_list: StarList) -> None:
         self.report.stars += people.visit(star_list)
 
-    def _follow_lead(self, errand: Errand) -> None:
+    def _follow_lead(self, task: CrawlTask) -> None:
         self.leads += 1
-        self.report.people += people.recruit(errands.run(errand), min(PEOPLE_PER_LEAD, people.room()))
+        self.report.people += people.recruit(tasks.run(task), min(PEOPLE_PER_LEAD, people.room()))
 
-    def _fetch_details(self, errand: Errand) -> None:
-        errands.run(errand)
+    def _fetch_details(self, task: CrawlTask) -> None:
+        tasks.run(task)
         self.report.repos += 1
 
     def _work(self, queue: QuerySet[Work], action: Callable[[Work], object]) -> bool:
@@ -140,7 +140,7 @@ class Crawler:
                 later.update(due_at=timezone.now() + RETRY_FORBIDDEN)
             except Unavailable:
                 later.update(due_at=timezone.now() + RETRY)
-                self.failures += getattr(row, "kind", None) != Errand.Kind.ARCHIVE
+                self.failures += getattr(row, "kind", None) != CrawlTask.Kind.ARCHIVE
                 if self.failures >= FAILURES_IN_A_ROW:
                     raise
         return True

@@ -6,6 +6,7 @@ from catalog import jobs
 from catalog.crawl.crawler import Crawler
 from catalog.errors import Refusal
 from catalog.github.credentials import ANONYMOUS, site_credential
+from catalog.jobs.progress import Progress
 
 MAX_WORKERS = 16
 
@@ -27,7 +28,7 @@ def crawl(minutes: float) -> str:
     return summary
 
 
-def _join(stack: ExitStack) -> jobs.Progress:
+def _join(stack: ExitStack) -> Progress:
     """A job runs once at a time, so each further worker is a job of its own."""
     for name in ("crawl", *(f"crawl, worker {number}" for number in range(2, MAX_WORKERS + 1))):
         with suppress(Refusal):

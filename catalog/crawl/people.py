@@ -10,14 +10,14 @@ from django.db.models import QuerySet
 from django.db.models.functions import Now
 from django.utils import timezone
 
-from catalog.crawl.plan import add_errands
+from catalog.crawl.plan import add_tasks
 from catalog.github.client import public_client, site_client
 from catalog.github.errors import NotFound
 from catalog.github.records import LOGIN, Person
 from catalog.github.star_lists import keep, read_page
 from catalog.github.starrers import set_private, store_person
 from catalog.github.witnesses import stars_are_shown
-from catalog.models import Errand, Removal, StarList, Starrer
+from catalog.models import CrawlTask, Removal, StarList, Starrer
 
 BOT = re.compile(r"[-_]bot$", re.IGNORECASE)  # Apps end in "[bot]", which is no valid login.
 SOONEST, LATEST = timedelta(hours=6), timedelta(days=30)
@@ -26,7 +26,7 @@ RESERVE = 0.2  # The crawl leaves this share of every quota to visitors.
 
 
 def crawled() -> QuerySet[StarList]:
-    return StarList.objects.filter(keeper=StarList.Keeper.CRAWL)
+    return StarList.objects.filter(maintainer=StarList.Maintainer.CRAWL)
 
 
 def due() -> QuerySet[StarList]:
@@ -41,12 +41,12 @@ def room() -> int:
 def recruit(people: Iterable[Person], limit: int) -> int:
     """Add up to `limit` of those who are new to the crawl, and say how many that was."""
     humans = {each.id: each for each in people if _is_human(each)}
-    kept = StarList.objects.filter(starrer__github_id__in=humans).exclude(keeper=StarList.Keeper.LOOKUP)
+    kept = StarList.objects.filter(starrer__github_id__in=humans).exclude(maintainer=StarList.Maintainer.LOOKUP)
     known = set(kept.values_list("starrer__github_id", flat=True))
     added = 0
     for person in humans.values():
         if added < limit and person.id not in known and not Removal.objects.covering(person.login, person.id).exists():
-            keep(store_person(person), StarList.Keeper.CRAWL)
+            keep(store_person(person), StarList.Maintainer.CRAWL)
             added += 1
     return added
 
@@ -55,7 +55,7 @@ def adopt_imported() -> None:
     """People whom an import declared to be GitHub logins are kept fresh like any other."""
     imported = Starrer.objects.real_corpus().filter(source=Starrer.Source.GITHUB, star_list=None)
     for starrer in imported[: room()]:
-        keep(starrer, StarList.Keeper.CRAWL)
+        keep(starrer, StarList.Maintainer.CRAWL)
 
 
 def visit(star_list: StarList) -> int:
@@ -69,13 +69,13 @@ def visit(star_list: StarList) -> int:
         read_page(star_list, public_client(starrer.github_id, RESERVE))
     except NotFound:  # Deleted or suspended, which may be undone.
         set_private(starrer, True)
-    still_crawled = Starrer.objects.filter(pk=starrer.pk, star_list__keeper=StarList.Keeper.CRAWL)
+    still_crawled = Starrer.objects.filter(pk=starrer.pk, star_list__maintainer=StarList.Maintainer.CRAWL)
     if starrer.private and was_private and (not before or stars_are_shown(starrer, RESERVE)):
         still_crawled.delete()
     elif starrer.private:
         _postpone(star_list, LATEST)
     elif still_crawled.update(enrolled=True):
-        add_errands(Errand.Kind.OWN_REPOS, [starrer])
+        add_tasks(CrawlTask.Kind.OWN_REPOS, [starrer])
         if not star_list.next_page:
             _postpone(star_list, _interval(starrer))
     return max(0, starrer.stars.count() - before)

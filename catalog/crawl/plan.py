@@ -1,4 +1,4 @@
-"""Decides which errands are worth running, and in what order. Only public stars have a say."""
+"""Decides which tasks are worth running, and in what order. Only public stars have a say."""
 
 from collections.abc import Iterable
 from datetime import timedelta
@@ -12,9 +12,9 @@ from django.utils import timezone
 
 from catalog.github.client import token_owner
 from catalog.github.store import one_writer
-from catalog.models import Errand, Repo, Star, StarList, Starrer
+from catalog.models import CrawlTask, Repo, Star, StarList, Starrer
 
-Kind = Errand.Kind
+Kind = CrawlTask.Kind
 RECENT = timedelta(days=30)
 RECENT_WEIGHT = 5
 LEADS = 100  # Of each kind, at a time.
@@ -32,10 +32,10 @@ class Rank(IntEnum):
 
 
 @transaction.atomic
-def add_errands(kind: Kind, subjects: Iterable[Starrer | Repo | str], rank: int | None = 0) -> None:
-    """Errands that exist keep their time. Without a `rank`, they are ranked in the order given."""
-    errands = [
-        Errand(
+def add_tasks(kind: Kind, subjects: Iterable[Starrer | Repo | str], rank: int | None = 0) -> None:
+    """Tasks that exist keep their time. Without a `rank`, they are ranked in the order given."""
+    tasks = [
+        CrawlTask(
             name=f"{kind}:{getattr(subject, 'pk', subject)}",
             kind=kind,
             starrer=subject if isinstance(subject, Starrer) else None,
@@ -45,22 +45,23 @@ def add_errands(kind: Kind, subjects: Iterable[Starrer | Repo | str], rank: int 
         for position, subject in enumerate(subjects)
     ]
     one_writer()
-    Errand.objects.bulk_create(errands, update_conflicts=True, unique_fields=["name"], update_fields=["rank"])
+    CrawlTask.objects.bulk_create(tasks, update_conflicts=True, unique_fields=["name"], update_fields=["rank"])
 
 
 def plan_discovery() -> None:
     """From the weakest leads to the strongest, so that one which is both keeps the better rank."""
     now, owner = timezone.now(), token_owner()
     people = Starrer.objects.real_corpus().filter(source=Starrer.Source.GITHUB).exclude(github_id=None)
-    visitors = people.filter(Q(star_list__keeper=StarList.Keeper.ACCOUNT) | Q(github_id=owner and owner.id))
-    add_errands(Kind.SEARCH, [f"created:>{now - RECENT:%Y-%m-%d}"], Rank.ANYWHERE)
+    visitors = people.filter(Q(star_list__maintainer=StarList.Maintainer.ACCOUNT) | Q(github_id=owner and owner.id))
+    add_tasks(Kind.SEARCH, [f"created:>{now - RECENT:%Y-%m-%d}"], Rank.ANYWHERE)
     for group, rank in ((people, Rank.CORPUS), (visitors, Rank.VISITORS)):
-        add_errands(Kind.FOLLOWING, group.exclude(pk__in=_waiting(Kind.FOLLOWING, "starrer"))[:LEADS], rank)
-        add_errands(Kind.EVENTS, _lately_starred(group), rank)
-    Errand.objects.filter(kind=Kind.ARCHIVE, due_at__lte=now, leased_until__lte=now).delete()  # Hours that were missed.
+        add_tasks(Kind.FOLLOWING, group.exclude(pk__in=_waiting(Kind.FOLLOWING, "starrer"))[:LEADS], rank)
+        add_tasks(Kind.EVENTS, _lately_starred(group), rank)
+    # Hours that were missed.
+    CrawlTask.objects.filter(kind=Kind.ARCHIVE, due_at__lte=now, leased_until__lte=now).delete()
     if settings.GITHUB_ARCHIVE_URLS:
         hours = (now - timedelta(hours=back) for back in (2, 3, 24))  # An hour appears some time after it ends.
-        add_errands(Kind.ARCHIVE, (f"{hour:%Y-%m-%d}-{hour.hour}" for hour in hours), Rank.ARCHIVE)
+        add_tasks(Kind.ARCHIVE, (f"{hour:%Y-%m-%d}-{hour.hour}" for hour in hours), Rank.ARCHIVE)
 
 
 def plan_details() -> None:
@@ -81,7 +82,7 @@ def plan_details() -> None:
     due = set(checkable.filter(pk__in=keys).values_list("pk", flat=True))
     due -= set(_waiting(Kind.DETAILS, "repo").values_list("repo", flat=True))
     first = [key for key in keys if key in due][:DETAILS_AT_ONCE]
-    add_errands(Kind.DETAILS, (Repo(pk=key) for key in first), rank=None)
+    add_tasks(Kind.DETAILS, (Repo(pk=key) for key in first), rank=None)
 
 
 def _lately_starred(people: QuerySet[Starrer]) -> QuerySet[Repo]:
@@ -92,5 +93,5 @@ def _lately_starred(people: QuerySet[Starrer]) -> QuerySet[Repo]:
 
 
 def _waiting(kind: Kind, subject: str) -> QuerySet:
-    """The subjects whose errand has been run and is not due again yet."""
-    return Errand.objects.filter(kind=kind, due_at__gt=timezone.now()).values(subject)
+    """The subjects whose task has been run and is not due again yet."""
+    return CrawlTask.objects.filter(kind=kind, due_at__gt=timezone.now()).values(subject)

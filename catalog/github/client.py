@@ -12,6 +12,7 @@ from catalog.github import records
 from catalog.github.credentials import ANONYMOUS, Credential, oauth_app, site_credential, site_token
 from catalog.github.errors import NotFound, Unavailable
 from catalog.github.records import PAGE_SIZE, Person, RepoDetails, StarPage
+from catalog.strings import clean
 
 if TYPE_CHECKING:
     from httpx import Response
@@ -64,7 +65,7 @@ class Client:
             content = self._get(f"/repos/{quote(full_name)}/readme", lambda body: base64.b64decode(body["content"]))
         except NotFound:
             return ""
-        return records.clean(content.decode(errors="replace"))[:MAX_README]
+        return clean(content.decode(errors="replace"))[:MAX_README]
 
     def recent_starrers(self, full_name: str) -> list[Person]:
         return self._get(f"/repos/{quote(full_name)}/events?per_page={PAGE_SIZE}", records.starrers)

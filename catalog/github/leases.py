@@ -10,9 +10,9 @@ from django.db.models import QuerySet
 from django.db.models.functions import Now
 from django.utils import timezone
 
-from catalog.models import Errand, StarList
+from catalog.models import CrawlTask, StarList
 
-Work = TypeVar("Work", StarList, Errand)
+Work = TypeVar("Work", StarList, CrawlTask)
 LEASE = timedelta(seconds=90)
 
 

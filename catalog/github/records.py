@@ -8,6 +8,8 @@ from typing import Any
 
 from django.utils import timezone
 
+from catalog.strings import clean
+
 Json = dict[str, Any]
 LOGIN = re.compile(r"[a-z0-9][a-z0-9_-]{0,38}", re.IGNORECASE | re.ASCII)
 FULL_NAME = re.compile(r"[\w-]{1,39}/(?!\.\.?$)[\w.-]{1,100}", re.ASCII)
@@ -45,11 +47,6 @@ class StarPage:
     next_page: str
     pages: int  # In the whole list; 0 on its last page.
     etag: str
-
-
-def clean(text: str | None) -> str:
-    """Without NUL and lone surrogates, which JSON and Python can carry and PostgreSQL can't."""
-    return (text or "").replace("\0", "").encode(errors="replace").decode()
 
 
 def person(data: Json) -> Person:

@@ -29,29 +29,29 @@ class Depth:
 
 
 MAX_PAGES = 1000
-Keeper = StarList.Keeper
+Maintainer = StarList.Maintainer
 DEPTHS = {  # In order of precedence.
-    Keeper.LOOKUP: Depth(30, timedelta(days=7)),
-    Keeper.CRAWL: Depth(30, timedelta(days=60)),
-    Keeper.ACCOUNT: Depth(MAX_PAGES, timedelta(days=7)),
+    Maintainer.LOOKUP: Depth(30, timedelta(days=7)),
+    Maintainer.CRAWL: Depth(30, timedelta(days=60)),
+    Maintainer.ACCOUNT: Depth(MAX_PAGES, timedelta(days=7)),
 }
 
 
-def keep(starrer: Starrer, keeper: Keeper) -> None:
-    """Put this list in `keeper`'s care, unless it is in better care. A new keeper begins with a full pass."""
-    lesser = list(DEPTHS)[: list(DEPTHS).index(keeper)]
-    StarList.objects.get_or_create(starrer=starrer, defaults={"keeper": keeper})
-    StarList.objects.filter(starrer=starrer, keeper__in=lesser).update(
-        keeper=keeper, full_at=None, next_page="", pages_read=0, leased_until=Now()
+def keep(starrer: Starrer, maintainer: Maintainer) -> None:
+    """Put this list in `maintainer`'s care, unless it is in better care. A new maintainer begins with a full pass."""
+    lesser = list(DEPTHS)[: list(DEPTHS).index(maintainer)]
+    StarList.objects.get_or_create(starrer=starrer, defaults={"maintainer": maintainer})
+    StarList.objects.filter(starrer=starrer, maintainer__in=lesser).update(
+        maintainer=maintainer, full_at=None, next_page="", pages_read=0, leased_until=Now()
     )
 
 
 def read_page(star_list: StarList, client: Client, *, as_owner: bool = False, to_the_end: bool = False) -> list[int]:
     """Read and store the next page of a leased list, and return the primary keys of its repos.
 
-    With `to_the_end`, a list that has never been read whole is read past its keeper's depth, unless it is too long.
+    With `to_the_end`, a list that has never been read whole is read past its maintainer's depth, unless it is too long.
     """
-    depth = DEPTHS[Keeper(star_list.keeper)].pages
+    depth = DEPTHS[Maintainer(star_list.maintainer)].pages
     if to_the_end and not star_list.whole and star_list.pages <= MAX_PAGES:
         depth = MAX_PAGES
         if not star_list.next_page:
@@ -86,8 +86,8 @@ def _believed_first_page(star_list: StarList, client: Client, as_owner: bool) ->
 
 
 def _first_page(star_list: StarList, client: Client) -> StarPage | None:
-    starrer, full_every = star_list.starrer, DEPTHS[Keeper(star_list.keeper)].full_every
-    if starrer.private and star_list.keeper != Keeper.ACCOUNT:
+    starrer, full_every = star_list.starrer, DEPTHS[Maintainer(star_list.maintainer)].full_every
+    if starrer.private and star_list.maintainer != Maintainer.ACCOUNT:
         star_list.etag = ""
     if star_list.full_at is None or star_list.full_at + full_every < timezone.now():
         star_list.newest_at, star_list.etag = None, ""

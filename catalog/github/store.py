@@ -13,17 +13,17 @@ from django.db.models import CharField, Exists, OuterRef, Q, QuerySet, Value
 from django.db.models.functions import Cast, Concat
 from django.utils import timezone
 
-from catalog import text
 from catalog.github.records import RepoDetails
-from catalog.locks import lock
-from catalog.models import Errand, Fingerprint, Readme, Repo, RepoCount, Star, Starrer
+from catalog.jobs.locks import lock
+from catalog.models import CrawlTask, Fingerprint, Readme, Repo, RepoCount, Star, Starrer
+from catalog.text import vectors
 
 KEEP_UNSTARRED = timedelta(days=180)
 PRUNED_AT_ONCE = 10_000
 OURS = ("id", "owner", "blocked", "contest_id", "file_id", "imported", "shown_on")
 INHERITED = ("blocked", "contest_id", "imported")  # From a row that is merged into another.
 FROM_GITHUB = [field.name for field in Repo._meta.fields if field.name not in OURS]
-DETAILS = (Errand, Fingerprint, Readme, RepoCount)  # These describe a repo, and are no reason to keep it.
+DETAILS = (CrawlTask, Fingerprint, Readme, RepoCount)  # These describe a repo, and are no reason to keep it.
 
 
 def one_writer() -> None:
@@ -81,8 +81,8 @@ def unlisted_set_aside(repos: QuerySet[Repo]) -> Iterator[None]:
             row.save(update_fields=["github_id", "full_name"])
     RepoCount.objects.filter(repo__in=successors).delete()
     _hand_over(successors)
-    if vectors := [row.text_id for row in successors if row.text_id]:
-        text.prune_unused(vectors)  # A vector depends a little on the texts that were encoded with it.
+    if text_ids := [row.text_id for row in successors if row.text_id]:
+        vectors.prune_unused(text_ids)  # A vector depends a little on the texts that were encoded with it.
 
 
 @transaction.atomic

@@ -9,7 +9,7 @@ from catalog.errors import Refusal
 from catalog.importing.files import lines, reading
 from catalog.importing.scratch import Scratch, open_scratch
 from catalog.importing.store import Imported, store
-from catalog.jobs import Progress
+from catalog.jobs.progress import Progress
 from catalog.models import Starrer
 
 ENDED = datetime(2009, 8, 30, tzinfo=UTC)

@@ -10,7 +10,7 @@ def store_people(cursor: CursorWrapper, source: str) -> None:
         _recognise_github_people(cursor)
     else:
         cursor.execute("UPDATE new_person SET github_id = NULL")  # The ids only told the file's own people apart.
-    values = {"source": str(source), "account": StarList.Keeper.ACCOUNT.value}
+    values = {"source": str(source), "account": StarList.Maintainer.ACCOUNT.value}
     cursor.execute(
         """INSERT INTO catalog_starrer (source, github_id, login)
            SELECT %(source)s, github_id, login FROM new_person WHERE NOT EXISTS (
@@ -24,7 +24,7 @@ def store_people(cursor: CursorWrapper, source: str) -> None:
 
            -- Somebody with an account here decides that for themselves.
            UPDATE catalog_starrer SET enrolled = true WHERE NOT enrolled AND id IN (SELECT id FROM person_key)
-           AND id NOT IN (SELECT starrer_id FROM catalog_starlist WHERE keeper = %(account)s)""",
+           AND id NOT IN (SELECT starrer_id FROM catalog_starlist WHERE maintainer = %(account)s)""",
         values,
     )
 

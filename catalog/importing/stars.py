@@ -11,7 +11,7 @@ from catalog.importing.fields import DETAILS, STAR, Field, has_required, read_fi
 from catalog.importing.files import Source, open_source, plain, reading
 from catalog.importing.scratch import Scratch, open_scratch
 from catalog.importing.store import Imported, store
-from catalog.jobs import Progress
+from catalog.jobs.progress import Progress
 from catalog.models import Starrer
 
 DESCRIBED = """left(description, 1000) AS description, left(language, 100) AS language,

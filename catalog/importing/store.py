@@ -13,7 +13,7 @@ from catalog.importing.doubts import check_ids_against_stored
 from catalog.importing.people import store_people
 from catalog.importing.repos import store_repos
 from catalog.importing.scratch import Scratch, script
-from catalog.jobs import Progress
+from catalog.jobs.progress import Progress
 from catalog.models import Removal, Repo, Starrer
 
 STAGED = {

@@ -25,7 +25,7 @@ WHERE repo.id = repo_key.id AND new_repo.imported AND NOT repo.imported;
 UPDATE catalog_repo AS repo SET file_id = found.id FROM doubtful_id AS found
 WHERE field = 'repo_id' AND lower(full_name) = lower(name) AND github_id IS NULL AND file_id IS NULL;
 
--- Real details replace the starter set's altogether.
+-- Real details replace the sample's altogether.
 UPDATE catalog_repo SET description = '', language = '', topics = '{}', text_id = NULL, sample = false
 WHERE sample AND id IN (
     SELECT id FROM new_repo JOIN repo_key USING (number) WHERE num_nonnulls(description, language, topics, stars) > 0

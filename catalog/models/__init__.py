@@ -1,12 +1,12 @@
 from catalog.models.blocks import BlockedOwner
-from catalog.models.github import Errand, Quota, Removal, StarList
+from catalog.models.github import CrawlTask, Quota, Removal, StarList
 from catalog.models.jobs import Job, JobRequest
 from catalog.models.people import Star, Starrer
 from catalog.models.repos import Fingerprint, Readme, Repo, RepoCount, TextVector
 
 __all__ = [
     "BlockedOwner",
-    "Errand",
+    "CrawlTask",
     "Fingerprint",
     "Job",
     "JobRequest",

@@ -32,13 +32,13 @@ class Quota(models.Model):
 class StarList(models.Model):
     """How far one person's stars have been read. A pass runs from their newest star back, a page at a time."""
 
-    class Keeper(models.TextChoices):
+    class Maintainer(models.TextChoices):
         LOOKUP = "lookup", "Look-ups"
         CRAWL = "crawl", "The crawl"
         ACCOUNT = "account", "Their own sync"
 
     starrer = models.OneToOneField(Starrer, models.CASCADE, primary_key=True, related_name="star_list")
-    keeper = models.CharField(max_length=10, choices=Keeper)
+    maintainer = models.CharField(max_length=10, choices=Maintainer)
     due_at = models.DateTimeField(db_default=Now(), help_text="When the crawl next reads a page.")
     leased_until = models.DateTimeField(db_default=Now())
     read_at = models.DateTimeField(null=True, help_text="When the first page was last read.")
@@ -52,7 +52,9 @@ class StarList(models.Model):
     seen = ArrayField(models.IntegerField(), default=list, help_text="The repos met in this pass.")
 
     class Meta:
-        indexes = [models.Index(fields=["pages_read", "due_at"], condition=Q(keeper="crawl"), name="lists_to_crawl")]
+        indexes = [
+            models.Index(fields=["pages_read", "due_at"], condition=Q(maintainer="crawl"), name="lists_to_crawl")
+        ]
 
     def __str__(self) -> str:
         return f"Stars of {self.starrer_id}"
@@ -63,7 +65,7 @@ class StarList(models.Model):
         return not self.whole or bool(self.next_page and self.newest_at)
 
 
-class Errand(models.Model):
+class CrawlTask(models.Model):
     """Any other request that the crawl means to make."""
 
     class Kind(models.TextChoices):
@@ -83,7 +85,7 @@ class Errand(models.Model):
     leased_until = models.DateTimeField(db_default=Now())
 
     class Meta:
-        indexes = [models.Index(fields=["kind", "rank", "due_at"], name="errands_in_order")]
+        indexes = [models.Index(fields=["kind", "rank", "due_at"], name="crawl_tasks_in_order")]
 
     def __str__(self) -> str:
         return self.name

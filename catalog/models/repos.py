@@ -6,8 +6,8 @@ from django.db.models.functions import Lower, Upper
 from django.urls import reverse
 from pgvector.django import HalfVectorField
 
-from catalog.encoder import DIMENSIONS
 from catalog.models.blocks import BlockedOwner
+from catalog.text.encoder import DIMENSIONS
 
 WITHDRAWN = models.Q(gone=True) | models.Q(blocked=True)
 
@@ -72,7 +72,7 @@ class Repo(models.Model):
         blank=True,
         help_text="Of the name and description. Whoever changes either clears it, and it is computed again.",
     )
-    sample = models.BooleanField(db_default=False, default=False, help_text="Its details are the starter set's.")
+    sample = models.BooleanField(db_default=False, default=False, help_text="Its details are the sample's.")
     listed = models.BooleanField(db_default=True, default=True, help_text="Off if known only from private stars.")
     gone = models.BooleanField(db_default=False, default=False, help_text="Deleted, private or taken down.")
     blocked = models.BooleanField(db_default=False, default=False, help_text="Kept off the site by its operator.")

@@ -7,11 +7,11 @@ from contextlib import closing
 from typing import TYPE_CHECKING, Any
 
 from librarian.chat import prompt
-from librarian.chat.guard import Guard
 from librarian.chat.tools import CARDS, Toolbox
 from librarian.claude import client
 from librarian.claude.budget import Person, Unavailable
-from librarian.dossier import grounding
+from librarian.dossier.words import grounding
+from librarian.guard import Guard
 from librarian.models import Role, Turn
 from recommender.picks import Visitor
 

@@ -10,7 +10,7 @@ from django.db.models import Count
 from catalog.errors import Refusal
 from catalog.models import Repo
 from catalog.vocabulary import CATEGORIES, MATURITIES
-from librarian.chat.guard import Guard
+from librarian.guard import Guard
 from librarian.search.coverage import counts
 from librarian.search.forms import BadQuery, query_from
 from librarian.search.query import NAME, Query
@@ -108,7 +108,7 @@ class Toolbox:
         repos = findable(Visitor())
         languages = repos.exclude(language="").values_list("language").annotate(n=Count("*")).order_by("-n")[:10]
         return counts() | {
-            "holds_the_starter_sample": repos.filter(sample=True).exists(),
+            "holds_the_sample": repos.filter(sample=True).exists(),
             "languages": dict(languages),
         }
 

@@ -9,7 +9,7 @@ from django.utils import timezone
 from django.utils.text import Truncator
 
 from catalog.errors import Refusal
-from catalog.locks import lock
+from catalog.jobs.locks import lock
 from librarian.chat.dialogue import MAX_SECONDS, Dialogue
 from librarian.chat.tools import CARDS
 from librarian.claude import client

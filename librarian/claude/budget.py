@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from accounts.limits import pseudonym
 from catalog.errors import Refusal
-from catalog.locks import lock
+from catalog.jobs.locks import lock
 from librarian.claude.prices import Tokens
 from librarian.models import Role, Spend
 

@@ -1,3 +1,0 @@
-from librarian.dossier.words import grounding
-
-__all__ = ["grounding"]

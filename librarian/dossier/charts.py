@@ -44,15 +44,15 @@ class Column:
 
 
 def charts_of(facts: Facts) -> dict[str, object]:
-    drift, reach, craft = facts.drift, facts.reach, facts.craft
+    drift, popularity, own_repos = facts.drift, facts.popularity, facts.own_repos
     return {
         "ribbon": _stack([each.share for each in facts.interests], 100),
         "languages": _rows((each.name, each.share) for each in facts.languages),
         "columns": drift and _columns(drift),
         "period": drift and PERIODS[drift.months],
         "dates": drift and [date.fromisoformat(day) for day in (drift.first, drift.middle, drift.last)],
-        "bands": reach and _rows((band.name, band.share, band.usual) for band in reach.bands),
-        "craft": craft and _rows((each.language, each.built, each.starred) for each in craft.languages),
+        "bands": popularity and _rows((band.name, band.share, band.usual) for band in popularity.bands),
+        "own_repos": own_repos and _rows((each.language, each.built, each.starred) for each in own_repos.languages),
     }
 
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from catalog.models import Repo
-from librarian.dossier.craft import Craft, craft_of
 from librarian.dossier.drift import Drift, drift_of
-from librarian.dossier.reach import Reach, reach_of
+from librarian.dossier.own_repos import OwnRepos, own_repos_of
+from librarian.dossier.popularity import Popularity, popularity_of
 from librarian.dossier.stars import Share, Starred, fame_of, shares, stars_of
 from recommender import space
 from recommender.interests import MAX_STARS, Interest, interests
@@ -43,8 +43,8 @@ class Facts:
     language_count: int = 0
     owners: tuple[Share, ...] = ()  # Those whom they keep coming back to.
     drift: Drift | None = None
-    reach: Reach | None = None
-    craft: Craft | None = None
+    popularity: Popularity | None = None
+    own_repos: OwnRepos | None = None
 
 
 def facts_of(visitor: Visitor, theirs: Sequence[Interest] | None = None) -> Facts:
@@ -63,8 +63,8 @@ def facts_of(visitor: Visitor, theirs: Sequence[Interest] | None = None) -> Fact
         language_count=len(languages),
         owners=tuple(owner for owner in owners if owner.count >= MIN_OWNER_STARS),
         drift=drift_of(dated, [each.name for each in theirs], _sorted_into(theirs, dated)),
-        reach=reach_of(visitor.starrer, stars),
-        craft=craft_of(visitor.starrer, stars),
+        popularity=popularity_of(visitor.starrer, stars),
+        own_repos=own_repos_of(visitor.starrer, stars),
     )
 
 

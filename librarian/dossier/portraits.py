@@ -11,7 +11,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from accounts.models import Account
-from catalog.locks import lock
+from catalog.jobs.locks import lock
 from librarian.claude import client
 from librarian.claude.budget import Unavailable
 from librarian.dossier.facts import Facts
@@ -25,42 +25,42 @@ ABANDONED = timedelta(seconds=2 * client.TIMEOUT)  # No living process writes fo
 
 
 @dataclass(frozen=True)
-class Likeness:
+class ShownPortrait:
     text: str
     by_claude: bool = False
     note: str = ""  # Why it is the plain one, or what was left out of Claude's.
-    awaited: bool = False  # Claude's is due, or being written: ask `commission`.
+    awaited: bool = False  # Claude's is due, or being written: ask `request_portrait`.
     offered: bool = False  # Their stars are private, so Claude sees them only if they ask.
     failed: bool = False  # Claude's was paid for and didn't come. Another is paid for only if they ask.
 
 
-def likeness(user: User, visitor: Visitor, facts: Facts) -> Likeness:
+def portrait_for(user: User, visitor: Visitor, facts: Facts) -> ShownPortrait:
     """What there is to show now. It never calls Claude."""
     plain, stored = plain_portrait(facts), Portrait.objects.filter(user=user, digest=_digest(visitor)).first()
     if stored and stored.text:
         note = "Part of it was left out, because it named something that isn't among your repos."
-        return Likeness(stored.text, by_claude=True, note=note if stored.withheld else "")
+        return ShownPortrait(stored.text, by_claude=True, note=note if stored.withheld else "")
     if why_not := client.why_not(user) or _too_early(user, facts):
-        return Likeness(plain, note=why_not)
+        return ShownPortrait(plain, note=why_not)
     if stored and (stored.problem or timezone.now() - stored.asked_at >= ABANDONED):
-        return Likeness(plain, note=stored.problem or "Claude was interrupted.", failed=True)
+        return ShownPortrait(plain, note=stored.problem or "Claude was interrupted.", failed=True)
     if not stored and visitor.starrer and visitor.starrer.private:
         note = "Your stars are private. Asking Claude sends these facts, and some of your repos' names, to Anthropic."
-        return Likeness(plain, note=note, offered=True)
-    return Likeness(plain, awaited=True)
+        return ShownPortrait(plain, note=note, offered=True)
+    return ShownPortrait(plain, awaited=True)
 
 
-def commission(user: User, visitor: Visitor, facts: Facts, *, again: bool = False) -> Likeness:
+def request_portrait(user: User, visitor: Visitor, facts: Facts, *, again: bool = False) -> ShownPortrait:
     """Has Claude write it if it is due or, with `again`, asked for, unless another request is doing so."""
-    now = likeness(user, visitor, facts)
+    now = portrait_for(user, visitor, facts)
     if not (now.awaited or (again and (now.failed or now.offered))):
         return now
     try:
         if claim := _claim(user, _digest(visitor), again):
             _fulfil(claim, facts)
     except Unavailable as unavailable:
-        return Likeness(now.text, note=str(unavailable))
-    return likeness(user, visitor, facts)
+        return ShownPortrait(now.text, note=str(unavailable))
+    return portrait_for(user, visitor, facts)
 
 
 def _too_early(user: User, facts: Facts) -> str:

@@ -11,12 +11,12 @@ from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
-from accounts.lookup import LookupFailed, find_starrer
+from accounts.syncing.lookup import LookupFailed, find_starrer
 from catalog.models import Repo
 from librarian.dossier import portraits
-from librarian.dossier.atlas import atlas_of
 from librarian.dossier.charts import charts_of
 from librarian.dossier.facts import facts_of, interests_of
+from librarian.dossier.map import taste_map_of
 from librarian.dossier.stars import counted
 from recommender.interests import MAX_STARS
 from recommender.picks import NoModel, Visitor
@@ -47,10 +47,10 @@ def public(request: HttpRequest, login: str) -> HttpResponse:
 def portrait(request: Any) -> HttpResponse:
     """A post, so that no link or prefetch can spend anybody's budget."""
     visitor = visitor_of(request.user)
-    likeness = portraits.commission(request.user, visitor, facts_of(visitor), again="again" in request.POST)
+    portrait = portraits.request_portrait(request.user, visitor, facts_of(visitor), again="again" in request.POST)
     if not request.htmx:
         return redirect("dossier")
-    return render(request, "dossier/portrait.html", _linked(likeness, visitor) | {"polling": True})
+    return render(request, "dossier/portrait.html", _linked(portrait, visitor) | {"polling": True})
 
 
 def _dossier(request: Any, visitor: Visitor, own: bool) -> HttpResponse:
@@ -58,16 +58,16 @@ def _dossier(request: Any, visitor: Visitor, own: bool) -> HttpResponse:
     facts = facts_of(visitor, theirs)
     context = {"visitor": visitor, "facts": facts, "charts": charts_of(facts), "most": MAX_STARS, "own": own}
     if own and facts.stars:
-        context |= _linked(portraits.likeness(request.user, visitor, facts), visitor)
+        context |= _linked(portraits.portrait_for(request.user, visitor, facts), visitor)
     with suppress(NoModel):
-        context["atlas"] = atlas_of(visitor, theirs)
+        context["taste_map"] = taste_map_of(visitor, theirs)
     return render(request, "dossier/dossier.html", context)
 
 
-def _linked(likeness: portraits.Likeness, visitor: Visitor) -> dict[str, Any]:
+def _linked(portrait: portraits.ShownPortrait, visitor: Visitor) -> dict[str, Any]:
     """Its paragraphs, in pieces of text, each with the repo of theirs that it names, if any."""
     login = visitor.starrer.login.lower() if visitor.starrer else ""
     theirs = Repo.objects.showable().filter(Q(owner=login) | Exists(counted(visitor).filter(repo=OuterRef("pk"))))
-    repos = {repo.full_name.lower(): repo for repo in theirs.named(*FULL_NAME.findall(likeness.text))}
-    paragraphs = [FULL_NAME.split(paragraph) for paragraph in likeness.text.split("\n\n")]
-    return {"likeness": likeness, "paragraphs": [[(t, repos.get(t.lower())) for t in each] for each in paragraphs]}
+    repos = {repo.full_name.lower(): repo for repo in theirs.named(*FULL_NAME.findall(portrait.text))}
+    paragraphs = [FULL_NAME.split(paragraph) for paragraph in portrait.text.split("\n\n")]
+    return {"portrait": portrait, "paragraphs": [[(t, repos.get(t.lower())) for t in each] for each in paragraphs]}

@@ -11,7 +11,7 @@ from librarian.dossier.facts import Facts, Subject, facts_of
 from recommender.interests import MAX_STARS
 from recommender.visitors import visitor_of
 
-VERDICTS = {
+LEANINGS = {
     "mainstream": "You keep to the main road",
     "mixed": "You mix the famous with the little known",
     "obscure": "You go off the beaten track",
@@ -35,8 +35,8 @@ def grounding(user: User | AnonymousUser) -> str:
         "Languages": [f"{each.name} ({each.share:.0%})" for each in facts.languages[:4]],
         "Lately more": [shift.name for shift in shifts if shift.after > shift.before],
         "Lately less": [shift.name for shift in shifts if shift.after < shift.before],
-        "Leaning": [facts.reach.verdict] if facts.reach else [],
-        "Builds in": [each.language for each in facts.craft.languages if each.built] if facts.craft else [],
+        "Leaning": [facts.popularity.leaning] if facts.popularity else [],
+        "Builds in": [each.language for each in facts.own_repos.languages if each.built] if facts.own_repos else [],
     }
     # An interest without words of its own is named after a repo.
     told = {title: ", ".join(item for item in items if "/" not in item) for title, items in lines.items()}
@@ -63,13 +63,14 @@ def _habits(facts: Facts) -> Iterator[str]:
         first, second = facts.languages[:2]
         after = "level with" if first.count == second.count else "ahead of"
         yield f"Of {facts.language_count} languages, {first.name} has {first.share:.0%}, {after} {second.name}."
-    if reach := facts.reach:
-        if reach.measure == "github":
-            yield f"{VERDICTS[reach.verdict]}: the median repo on your list has {reach.median:,} stars on GitHub."
+    if popularity := facts.popularity:
+        if popularity.measure == "github":
+            leaning = LEANINGS[popularity.leaning]
+            yield f"{leaning}: the median repo on your list has {popularity.median:,} stars on GitHub."
         else:
-            alone = reach.bands[0]
+            alone = popularity.bands[0]
             yield (
-                f"{VERDICTS[reach.verdict]}: {alone.share:.0%} of your stars are on repos that nobody else here "
+                f"{LEANINGS[popularity.leaning]}: {alone.share:.0%} of your stars are on repos that nobody else here "
                 f"has starred, against {alone.usual:.0%} of everybody’s."
             )
     if facts.owners:
@@ -85,9 +86,9 @@ def _changes(facts: Facts) -> Iterator[str]:
         )
         stars = "what you have starred" if facts.drift.stars == facts.stars else "your dated stars"
         yield f"In {stars} since {date.fromisoformat(facts.drift.middle):%B %Y}, {_listed(moves)}."
-    if facts.craft and facts.craft.languages:
-        built = facts.craft.languages[0]
-        admired = max(facts.craft.languages, key=lambda each: each.starred)
+    if facts.own_repos and facts.own_repos.languages:
+        built = facts.own_repos.languages[0]
+        admired = max(facts.own_repos.languages, key=lambda each: each.starred)
         if built == admired:
             yield f"You build in what you admire: {built.language}."
         else:

@@ -9,7 +9,7 @@ from itertools import islice
 
 from django.conf import settings
 
-from catalog.jobs import Progress
+from catalog.jobs.progress import Progress
 from librarian.claude import budget, client
 from librarian.claude.prices import Tokens
 from librarian.fingerprints import batches, readings

@@ -5,8 +5,8 @@ from django.contrib.postgres.search import SearchVectorField
 from django.db import models
 from pgvector.django import HalfVectorField
 
-from catalog.encoder import DIMENSIONS
 from catalog.models import Repo
+from catalog.text.encoder import DIMENSIONS
 
 
 class Entry(models.Model):
@@ -29,7 +29,7 @@ class Entry(models.Model):
         return self.name
 
 
-class Meaning(models.Model):
+class SearchVector(models.Model):
     """A repo's text vector with its prior as one more dimension, so that one index scan orders by both."""
 
     repo = models.OneToOneField(Repo, models.DO_NOTHING, primary_key=True, db_constraint=False, related_name="+")
@@ -38,10 +38,10 @@ class Meaning(models.Model):
     vector = HalfVectorField(dimensions=DIMENSIONS + 1)
 
     class Meta:
-        indexes = [models.Index(fields=["-prior"], name="meanings_by_prior")]
+        indexes = [models.Index(fields=["-prior"], name="search_vectors_by_prior")]
 
     def __str__(self) -> str:
-        return f"Meaning of {self.repo_id}"
+        return f"Search vector of {self.repo_id}"
 
 
 class Word(models.Model):

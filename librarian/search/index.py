@@ -6,11 +6,13 @@ from zlib import crc32
 from django.db import connection, transaction
 from django.db.models import Max
 
-from catalog import encoder, jobs
+from catalog import jobs
 from catalog.filters import SCRIPTS
-from catalog.locks import lock
+from catalog.jobs.locks import lock
+from catalog.jobs.progress import Progress
 from catalog.models import Repo, Starrer
-from librarian.models import Entry, Meaning
+from catalog.text import encoder
+from librarian.models import Entry, SearchVector
 
 SMALL = 5_000  # A catalogue of fewer repos is indexed during a request, and its vectors are scanned exactly.
 PRIOR_SCALE = 0.1  # Keeps a vector's last dimension from shaping the clusters.
@@ -69,14 +71,14 @@ _ENTRIES = f"""
     ON CONFLICT (repo_id) DO UPDATE
     SET (name, document, digest, prior) = (excluded.name, excluded.document, excluded.digest, excluded.prior)
 """
-_MEANINGS = f"""
-    INSERT INTO librarian_meaning (repo_id, text_id, prior, vector)
+_VECTORS = f"""
+    INSERT INTO librarian_searchvector (repo_id, text_id, prior, vector)
     SELECT current.id, text.id, current.prior, text.vector || ARRAY[{PRIOR_SCALE} * current.prior]::halfvec
     FROM current JOIN catalog_textvector text ON text.id = current.text_id AND encoder = %s
-    WHERE NOT EXISTS (SELECT FROM librarian_meaning WHERE repo_id = current.id) ORDER BY current.prior DESC
+    WHERE NOT EXISTS (SELECT FROM librarian_searchvector WHERE repo_id = current.id) ORDER BY current.prior DESC
 """
-_STALE_MEANINGS = """
-    DELETE FROM librarian_meaning old WHERE NOT EXISTS (
+_STALE_VECTORS = """
+    DELETE FROM librarian_searchvector old WHERE NOT EXISTS (
         SELECT FROM current WHERE id = repo_id AND current.text_id = old.text_id AND current.prior = old.prior)
 """
 _WORDS = """
@@ -87,7 +89,7 @@ _WORDS = """
 """
 
 
-def renew(progress: jobs.Progress | None = None) -> None:
+def renew(progress: Progress | None = None) -> None:
     """Searches go on meanwhile, and see the old index until the new one is whole."""
     if progress:
         progress("Renewing the search index")
@@ -97,14 +99,14 @@ def renew(progress: jobs.Progress | None = None) -> None:
         corpus, params = Starrer.objects.corpus().values("pk").query.sql_with_params()
         cursor.execute(_CURRENT.format(corpus=corpus), params)
         repos = max(cursor.rowcount, 1)
-        cursor.execute(f"ANALYZE current; {_ENTRIES}; {_STALE_MEANINGS}")
-        cursor.execute(_MEANINGS, [encoder.NAME])
+        cursor.execute(f"ANALYZE current; {_ENTRIES}; {_STALE_VECTORS}")
+        cursor.execute(_VECTORS, [encoder.NAME])
         size = min(repos, WORD_SAMPLE)
         cursor.execute(_WORDS.format(size=size, percent=100 * size / repos))
         cursor.execute(
             "SELECT gin_clean_pending_list('entries_by_word'), gin_clean_pending_list('entries_by_spelling')"
         )
-        cursor.execute("DROP TABLE current; ANALYZE librarian_entry, librarian_meaning (repo_id)")
+        cursor.execute("DROP TABLE current; ANALYZE librarian_entry, librarian_searchvector (repo_id)")
         _cluster_vectors()
 
 
@@ -125,14 +127,15 @@ def catch_up() -> bool:
 
 def _cluster_vectors() -> None:
     """Build the IVFFlat index, and again whenever the number of vectors has changed fourfold."""
-    count = Meaning.objects.count()
+    count = SearchVector.objects.count()
     lists = 2 ** round(math.log2(count) / 2) if count >= SMALL else 0
     with connection.cursor() as cursor:
-        cursor.execute("SELECT indexname FROM pg_indexes WHERE indexname LIKE 'meanings_in_%'")
+        cursor.execute("SELECT indexname FROM pg_indexes WHERE indexname LIKE 'search_vectors_in_%'")
         old = {name for (name,) in cursor.fetchall()}
-        if lists and (name := f"meanings_in_{lists}_lists") not in old:
+        if lists and (name := f"search_vectors_in_{lists}_lists") not in old:
             cursor.execute(
-                f"CREATE INDEX {name} ON librarian_meaning USING ivfflat (vector halfvec_ip_ops) WITH (lists = {lists})"
+                f"CREATE INDEX {name} ON librarian_searchvector USING ivfflat (vector halfvec_ip_ops) "
+                f"WITH (lists = {lists})"
             )
-        for name in old - {f"meanings_in_{lists}_lists"}:
+        for name in old - {f"search_vectors_in_{lists}_lists"}:
             cursor.execute(f"DROP INDEX {name}")

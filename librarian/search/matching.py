@@ -28,7 +28,7 @@ WELL_KNOWN = 8_000
 class Weights:
     """What each kind of evidence adds to a repo's score. docs/search.md says how they were chosen."""
 
-    meaning: float = 1.0
+    vector: float = 1.0
     words: float = 0.5
     name: float = 0.35
     prior: float = 0.8
@@ -41,7 +41,7 @@ class Evidence:
     """Arrays of [candidates]."""
 
     ids: np.ndarray
-    meaning: np.ndarray  # The cosine of text vectors. NaN where there is none.
+    cosine: np.ndarray  # The cosine of text vectors. NaN where there is none.
     words: np.ndarray  # The share of the query's words that the repo has, with rare words counting for more.
     name: np.ndarray  # The trigram similarity of its name to the whole text.
     prior: np.ndarray
@@ -55,7 +55,7 @@ class Matcher:
     @transaction.atomic
     def candidates(self, allowed: QuerySet[Repo]) -> set[int]:
         """The best allowed repos by each of meaning, words and name; or the best known, with nothing to match."""
-        found = self._by_meaning(allowed) | self._by_words(allowed) | self._by_name(allowed)
+        found = self._by_vector(allowed) | self._by_words(allowed) | self._by_name(allowed)
         if found or self.text:
             return found
         return _first(allowed, "SELECT repo_id FROM librarian_entry ORDER BY prior DESC", [])
@@ -64,7 +64,7 @@ class Matcher:
         coverage, terms = self._coverage()
         rows = _rows(
             f"""SELECT repo_id, -(vector <#> %s::halfvec), {coverage}, similarity(name, {squashed("%s")}), entry.prior
-                FROM librarian_entry entry LEFT JOIN librarian_meaning USING (repo_id)
+                FROM librarian_entry entry LEFT JOIN librarian_searchvector USING (repo_id)
                 WHERE repo_id = ANY(%s) ORDER BY repo_id""",
             [self._probe(0), *terms, self.text, list(ids)],
         )
@@ -73,18 +73,18 @@ class Matcher:
 
     def scores(self, evidence: Evidence) -> np.ndarray:
         # A repo with no vector yet would sink, so its words stand in for its meaning.
-        meaning = np.where(np.isnan(evidence.meaning), evidence.words / 2, evidence.meaning)
+        cosine = np.where(np.isnan(evidence.cosine), evidence.words / 2, evidence.cosine)
         # Several words are a subject, and every subject has one-star namesakes. There a name counts only if it's known.
         name = evidence.name**4 * (evidence.prior if " " in self.text else 1)
         by = self.weights
-        relevance = by.meaning * meaning + by.words * evidence.words
+        relevance = by.vector * cosine + by.words * evidence.words
         # Fame helps only what is nearly as relevant as the fifth best. Otherwise a filter would let in any famous repo.
         bar = np.sort(relevance)[-5:].min(initial=np.inf)
         on_subject = np.interp(relevance / bar, ON_SUBJECT, (0, 1)) if bar > 0 else 1
         on_subject = np.where(evidence.name > SAME_NAME, 1, on_subject)
         return relevance + by.name * name + by.prior * evidence.prior * on_subject
 
-    def _by_meaning(self, allowed: QuerySet[Repo]) -> set[int]:
+    def _by_vector(self, allowed: QuerySet[Repo]) -> set[int]:
         if self.vector is None:
             return set()
         _rows(
@@ -92,11 +92,13 @@ class Matcher:
                       set_config('ivfflat.iterative_scan', 'relaxed_order', true)""",
             [str(PROBES), str(MAX_PROBES)],
         )
-        probe = self._probe(self.weights.prior / self.weights.meaning / PRIOR_SCALE)
+        probe = self._probe(self.weights.prior / self.weights.vector / PRIOR_SCALE)
         # The prior lifts well-known repos from clusters that the index would not look in, so those are all scanned.
-        known = f"(SELECT * FROM librarian_meaning ORDER BY prior DESC LIMIT {WELL_KNOWN}) AS known"
+        known = f"(SELECT * FROM librarian_searchvector ORDER BY prior DESC LIMIT {WELL_KNOWN}) AS known"
         ranked = "SELECT repo_id FROM {} ORDER BY vector <#> %s::halfvec"
-        return {pk for rows in (known, "librarian_meaning") for pk in _first(allowed, ranked.format(rows), [probe])}
+        return {
+            pk for rows in (known, "librarian_searchvector") for pk in _first(allowed, ranked.format(rows), [probe])
+        }
 
     def _by_words(self, allowed: QuerySet[Repo]) -> set[int]:
         if not (self.terms and self.weights.words):

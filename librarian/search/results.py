@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 from django.db.models import Q
 
-from catalog import encoder
 from catalog.models import Repo
 from catalog.models.repos import RepoQuerySet
 from catalog.shown import note_shown
-from librarian.models import Meaning
+from catalog.text import encoder
+from librarian.models import SearchVector
 from librarian.search import index
 from librarian.search.coverage import gaps
 from librarian.search.matching import PER_SOURCE, SAME_NAME, Matcher, Weights, best_known
@@ -19,7 +19,7 @@ from recommender.picks import NoModel, Options, Visitor
 
 MAX_RESULTS = 100
 NARROW = 4_000  # If no more repos than this pass the filters, every one of them is scored.
-MIN_MEANING = 0.3  # A repo that shares no word with the text, and is further from it than this, is not a result.
+MIN_COSINE = 0.3  # A repo that shares no word with the text, and is further from it than this, is not a result.
 UNLIKE = 0.5  # How hard an anchor repels, beside one that attracts.
 
 
@@ -95,7 +95,7 @@ class _Search:
         anchors = [repo.pk for repo in (*like, *unlike)]
         pull = np.array([1 / len(like) for _ in like] + [-UNLIKE / len(unlike) for _ in unlike])
         allowed = findable(self.visitor).filter(query.only.q()).exclude(pk__in=anchors)
-        vector = self.meaning(query.text, anchors, pull) if query.text or like else None
+        vector = self.query_vector(query.text, anchors, pull) if query.text or like else None
         leaning = self.leaning(anchors, pull, query.taste)
         text, weights = query.text, self.weights
         if like and not text:  # Its description stands in, as a weaker clue, and resemblance matters more than fame.
@@ -115,17 +115,15 @@ class _Search:
             scores += space.vectors(evidence.ids.tolist()) @ leaning
         order = np.argsort(-scores, kind="stable")
         if query.text or (text and leaning is None):
-            order = order[
-                ((evidence.words > 0) | (evidence.name > SAME_NAME) | (evidence.meaning > MIN_MEANING))[order]
-            ]
+            order = order[((evidence.words > 0) | (evidence.name > SAME_NAME) | (evidence.cosine > MIN_COSINE))[order]]
         exact = allowed.named(query.text).values_list("pk", flat=True) if "/" in query.text else []
         return list(dict.fromkeys([*exact, *evidence.ids[order].tolist()]))
 
-    def meaning(self, text: str, anchors: list[int], pull: np.ndarray) -> np.ndarray | None:
+    def query_vector(self, text: str, anchors: list[int], pull: np.ndarray) -> np.ndarray | None:
         """The query's unit text vector, drawn towards and away from its anchors."""
-        if not self.weights.meaning:
+        if not self.weights.vector:
             return None
-        stored = dict(Meaning.objects.filter(repo__in=anchors).values_list("repo", "vector"))
+        stored = dict(SearchVector.objects.filter(repo__in=anchors).values_list("repo", "vector"))
         parts = [share * np.array(stored[pk][:-1]) for pk, share in zip(anchors, pull, strict=True) if pk in stored]
         if text:
             try:

@@ -8,7 +8,7 @@ from catalog.models import Repo
 
 
 class Feedback(models.Model):
-    """One remark on one repo. Remarks never overwrite each other, so deleting one undoes exactly that one."""
+    """One piece of feedback on one repo. Rows never overwrite each other, so deleting one undoes exactly that one."""
 
     class Kind(models.TextChoices):
         SAVED = "saved", "Saved"

@@ -101,10 +101,10 @@ def height(repo: Repo) -> int:
 
 
 @register.simple_tag(takes_context=True)
-def remark_button(context: Context, kind: str, label: str) -> str:
-    """Gives the `repo` a remark, or takes it back if it has it."""
+def feedback_button(context: Context, kind: str, label: str) -> str:
+    """Gives the `repo` this feedback, or takes it back if it has it."""
     repo = context["repo"]
-    given = (repo.pk, kind) in (context.get("remarks") or ())
+    given = (repo.pk, kind) in (context.get("given_feedback") or ())
     return format_html(
         '<button class="quiet" name="{}" value="{}:{}" aria-pressed="{}">{}<span class="unseen"> {}</span></button>',
         *("undo" if given else "do", kind, repo.full_name, str(given).lower(), label, repo.full_name),

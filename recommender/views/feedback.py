@@ -17,7 +17,7 @@ from django_htmx.http import HttpResponseClientRedirect, trigger_client_event
 from catalog.errors import Refusal
 from catalog.models import Repo
 from recommender import feedback, saved, starting
-from recommender.forms import PAGE_SIZE, RemarkForm, complaint
+from recommender.forms import PAGE_SIZE, GiveFeedbackForm, complaint
 from recommender.models import Feed, Feedback, Mute
 
 LISTS = {"saved": "Saved", "liked": "More like this", "dismissed": "Not interested", "ignored": "Muted stars"}
@@ -46,8 +46,8 @@ def personal(view: Any) -> Any:
 
 @require_POST
 @personal
-def remark(request: Any, user: User) -> HttpResponse:
-    form = RemarkForm(request.POST)
+def give_feedback(request: Any, user: User) -> HttpResponse:
+    form = GiveFeedbackForm(request.POST)
     if not form.is_valid():
         raise Refusal(complaint(form))
     kind, target, undo = (form.cleaned_data[name] for name in ("kind", "target", "undo"))
@@ -60,7 +60,7 @@ def remark(request: Any, user: User) -> HttpResponse:
     if not (request.htmx and card):
         messages.success(request, outcome)
         return _back(request)
-    context = {"repo": card, "outcome": outcome, "remark": f"{kind}:{target}"}
+    context = {"repo": card, "outcome": outcome, "entry": f"{kind}:{target}"}
     response = render(request, "components/card.html" if undo else "components/slip.html", context)
     return trigger_client_event(response, "taste-changed", after="settle")
 
@@ -75,10 +75,10 @@ def keep_start(request: HttpRequest, user: User) -> HttpResponse:
 
 @require_safe
 @personal
-def remarks(request: HttpRequest, user: User, kind: str = "saved") -> HttpResponse:
+def list_feedback(request: HttpRequest, user: User, kind: str = "saved") -> HttpResponse:
     if kind not in LISTS:
         raise Http404
-    listed = feedback.saved(user) if kind == Feedback.Kind.SAVED else feedback.remarks(user, kind)
+    listed = feedback.saved(user) if kind == Feedback.Kind.SAVED else feedback.given(user, kind)
     context = {
         "lists": LISTS,
         "kind": kind,

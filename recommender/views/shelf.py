@@ -8,7 +8,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from accounts.lookup import LookupFailed, find_starrer
+from accounts.syncing.lookup import LookupFailed, find_starrer
 from catalog.errors import Refusal
 from catalog.models import Repo
 from recommender import impressions, shelves, starting
@@ -31,7 +31,7 @@ def home(request: HttpRequest) -> HttpResponse:
         )
         return _shelf(request, "shelves/picked.html", visitor, start=start)
     if isinstance(request.user, User):
-        return _shelf(request, "shelves/own.html", visitor_of(request.user), reader=request.user)
+        return _shelf(request, "shelves/own.html", visitor_of(request.user), user=request.user)
     if any(request.GET.get(field) for field in ShelfForm.base_fields):
         return _shelf(request, "shelves/picked.html", Visitor(), start=start)
     picks = shelves.shelf(Visitor(), Options(limit=2 * SPINES)).picks
@@ -58,9 +58,9 @@ def public(request: HttpRequest, login: str = "") -> HttpResponse:
 
 
 def _shelf(
-    request: HttpRequest, template: str, visitor: Visitor, reader: User | None = None, **extra: Any
+    request: HttpRequest, template: str, visitor: Visitor, user: User | None = None, **extra: Any
 ) -> HttpResponse:
-    """`reader` is given when it is their own shelf, whose picks are logged."""
+    """`user` is given when it is their own shelf, whose picks are logged."""
     if (short := _shortened(request.GET)) != request.GET:
         return redirect(f"{request.path}?{short.urlencode()}".removesuffix("?"))
     form = ShelfForm(request.GET)
@@ -75,7 +75,7 @@ def _shelf(
     context = {
         "visitor": visitor,
         "shelf": shelf,
-        "public": reader is None,
+        "public": user is None,
         "filters": form,
         "facets": available,
         "options": options,
@@ -83,7 +83,7 @@ def _shelf(
         "interests": theirs,
         "interest": interest,
         "spines": Repo.objects.showable().in_bulk(spines[:SPINES]).values(),
-        "fresh": impressions.record(reader, shelf) if reader else set(),
+        "fresh": impressions.record(user, shelf) if user else set(),
     }
     return render(request, template, context | extra)
 

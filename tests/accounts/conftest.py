@@ -1,6 +1,6 @@
 import pytest
 
-from catalog import encoder
+from catalog.text import encoder
 
 
 @pytest.fixture(autouse=True)

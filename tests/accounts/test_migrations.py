@@ -25,6 +25,7 @@ def test_people_whom_the_first_release_stored_wrongly_are_mended(db):
     starrer("hermit", source="imported"), starrer("Alice", github_id=8), starrer("bystander", "a/common")
     Removal.objects.create(login="alice, bobby")
 
+    connection.cursor().execute("CREATE VIEW catalog_errand AS TABLE catalog_crawltask")  # Its name at the time.
     loader = MigrationLoader(connection)
     for operation in loader.get_migration(*MENDING).operations:
         operation.code(loader.project_state(MENDING).apps, None)

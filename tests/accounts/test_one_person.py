@@ -3,7 +3,7 @@
 import pytest
 from django.core.management import call_command
 
-from accounts import lookup
+from accounts.syncing import lookup
 from catalog.errors import Refusal
 from catalog.models import Star, Starrer
 from recommender.batch import listed_people

@@ -56,7 +56,7 @@ def test_somebody_who_renamed_has_the_same_account_and_their_successor_another(g
     assert (get_user(client), starrer_of(user).login) == (user, "renamed")
 
 
-def test_an_account_cannot_be_tied_to_a_second_login(github, sign_in_as, client):
+def test_an_account_cannot_be_linked_to_a_second_login(github, sign_in_as, client):
     sign_in_as(github.person("one", 1))
     response = sign_in_as(github.person("two", 1))
     assert "Sign out first" in client.get(response.url).text

@@ -7,7 +7,7 @@ from django.urls import URLPattern, get_resolver, resolve
 from catalog.models import Repo
 from recommender import feedback, feeds, reports
 from tests.fixtures.browser import sign_in
-from tests.fixtures.readers import measured_version
+from tests.fixtures.people import measured_version
 
 ANONYMOUS = ["/", "/?into=rust&repo=no/such", "/u/sample-001?topic=none", "/u?login=-", "/r/no/such", "/sign-in", "/x"]
 SIGNED_IN = [
@@ -69,16 +69,16 @@ def test_pages_for_anybody(page, served):
     assert found + faults(page) == []
 
 
-def test_pages_for_somebody_signed_in(page, reader):
+def test_pages_for_somebody_signed_in(page, somebody):
     django, flask = (Repo.objects.named(name).get() for name in ("django/django", "pallets/flask"))
     Repo.objects.update(stargazers_count=1234, archived=True, pushed_at="2026-01-01T00:00Z")
-    feedback.give(reader, django, "saved")
-    feedback.give(reader, flask, "dismissed")
-    feedback.mute(reader, "topic", "vim")
-    feeds.issue(reader)
-    others = list(other_pages(reader.client))
+    feedback.give(somebody, django, "saved")
+    feedback.give(somebody, flask, "dismissed")
+    feedback.mute(somebody, "topic", "vim")
+    feeds.issue(somebody)
+    others = list(other_pages(somebody.client))
     assert {"/account", "/librarian", "/dossier"} <= set(others)
-    sign_in(page, reader)
+    sign_in(page, somebody)
 
     found = visit(page, SIGNED_IN + others)
     page.goto("/")

@@ -73,8 +73,8 @@ def test_filters_live_in_the_address_and_survive_reload_paging_and_back(page, se
     expect(page).to_have_url(re.compile(r"/u/sample-001\??$"))
 
 
-def test_feedback_redraws_the_shelf_and_can_be_undone_where_the_card_was(page, reader):
-    sign_in(page, reader)
+def test_feedback_redraws_the_shelf_and_can_be_undone_where_the_card_was(page, somebody):
+    sign_in(page, somebody)
     page.goto("/")
     before = names(page)
 
@@ -99,9 +99,9 @@ def test_feedback_redraws_the_shelf_and_can_be_undone_where_the_card_was(page, r
     expect(page.locator("#mutes")).to_contain_text("None.")
 
 
-def test_a_failed_request_says_what_to_do(page, reader, monkeypatch):
-    monkeypatch.setattr("recommender.feedback.MAX_REMARKS", 0)
-    sign_in(page, reader)
+def test_a_failed_request_says_what_to_do(page, somebody, monkeypatch):
+    monkeypatch.setattr("recommender.feedback.MAX_FEEDBACK_ROWS", 0)
+    sign_in(page, somebody)
     page.goto("/")
 
     page.get_by_role("button", name="Save").first.click()
@@ -112,8 +112,8 @@ def test_a_failed_request_says_what_to_do(page, reader, monkeypatch):
     expect(page.locator(".card")).to_have_count(24)
 
 
-def test_the_feed_is_made_read_and_revoked(page, reader, client):
-    sign_in(page, reader)
+def test_the_feed_is_made_read_and_revoked(page, somebody, client):
+    sign_in(page, somebody)
     page.goto("/saved")
     page.get_by_role("button", name="Make my feed").click()
     address = page.get_by_label("Its address").input_value()
@@ -125,7 +125,7 @@ def test_the_feed_is_made_read_and_revoked(page, reader, client):
     assert client.get(address).status_code == 404
 
 
-def test_it_all_works_by_keyboard(page, reader):
+def test_it_all_works_by_keyboard(page, somebody):
     press = page.keyboard.press
     page.goto("/")
     press("Tab")
@@ -139,7 +139,7 @@ def test_it_all_works_by_keyboard(page, reader):
     press("Enter")
     expect(page).to_have_url(re.compile("ripgrep"))
 
-    sign_in(page, reader)
+    sign_in(page, somebody)
     page.goto("/")
     tab_to(page, page.get_by_role("slider"))
     for value in (75, 100):
@@ -156,10 +156,10 @@ def test_it_all_works_by_keyboard(page, reader):
     expect(page.locator(f'[data-repo="{first}"] h3 a')).to_be_focused()
 
 
-def test_markup_and_script_addresses_in_githubs_text_stay_text(page, reader):
+def test_markup_and_script_addresses_in_githubs_text_stay_text(page, somebody):
     markup = '"><img src=x class=planted><a class=planted href="javascript:alert(1)">'
     Repo.objects.update(description=markup, language=markup, topics=[markup, "javascript:alert(1)"])
-    sign_in(page, reader)
+    sign_in(page, somebody)
 
     for path in ["/", "/u/test-reader", "/r/django/django", "/?repo=" + markup, "/?language=" + markup]:
         page.goto(path)

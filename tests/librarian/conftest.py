@@ -2,8 +2,8 @@ import pytest
 from django.contrib.auth.models import User
 from django.core.cache import caches
 
-from catalog import encoder
 from catalog.models import Repo
+from catalog.text import encoder
 
 # Name, description, language and stars. The figures are made up.
 REPOS = [

@@ -3,7 +3,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from catalog.models import Repo
-from librarian.chat.guard import Guard
+from librarian.guard import Guard
 from librarian.search import index
 
 

@@ -7,7 +7,7 @@ from catalog.models import JobRequest
 from recommender import figures
 from recommender.admin import charts
 from recommender.models import ModelVersion
-from tests.fixtures.readers import cards, measured_version
+from tests.fixtures.people import cards, measured_version
 
 
 def test_a_versions_page_draws_its_test_and_the_list_puts_it_beside_trending(admin_client):
@@ -48,12 +48,12 @@ def test_serving_and_retiring_keep_a_note_and_need_permission(admin_client, clie
     assert (version.status, version.note) == ("retired", "Too narrow")
 
 
-def test_live_rates_count_only_feedback_on_what_was_shown_to_that_person(reader, outsider):
-    shown = cards(reader.client.get("/"))
-    for remark in [f"saved:{shown[0]}", f"dismissed:{shown[1]}", f"dismissed:{shown[2]}", "saved:django/django"]:
-        reader.client.post("/feedback", {"do": remark})
+def test_live_rates_count_only_feedback_on_what_was_shown_to_that_person(somebody, outsider):
+    shown = cards(somebody.client.get("/"))
+    for entry in [f"saved:{shown[0]}", f"dismissed:{shown[1]}", f"dismissed:{shown[2]}", "saved:django/django"]:
+        somebody.client.post("/feedback", {"do": entry})
     outsider.client.post("/feedback", {"do": f"saved:{shown[3]}"})
-    reader.impressions.update(probability=0.03)
+    somebody.impressions.update(probability=0.03)
     version = ModelVersion.objects.served()
     version.metrics = {"mean_probability": 0.02}
 

@@ -5,7 +5,7 @@ from django.db.models import F
 
 from catalog.models import Repo
 from recommender import feeds
-from tests.fixtures.readers import cards
+from tests.fixtures.people import cards
 
 
 def read(client, feed, part="title"):
@@ -13,23 +13,23 @@ def read(client, feed, part="title"):
     return [entry.findtext(f"{{*}}{part}") for entry in ElementTree.fromstring(response.content).findall("{*}entry")]
 
 
-def test_each_week_brings_ten_picks_that_were_never_shown(client, reader):
-    seen = cards(reader.client.get("/"))
-    feed = feeds.issue(reader)
+def test_each_week_brings_ten_picks_that_were_never_shown(client, somebody):
+    seen = cards(somebody.client.get("/"))
+    feed = feeds.issue(somebody)
 
     first = read(client, feed)
     assert read(client, feed) == first
-    reader.feed_entries.update(created_at=F("created_at") - timedelta(days=7))
+    somebody.feed_entries.update(created_at=F("created_at") - timedelta(days=7))
     both = read(client, feed)
 
     assert (len(first), len(set(both)), both[10:]) == (10, 20, first)
     assert not set(both) & set(seen)
 
 
-def test_dismissed_and_blocked_repos_leave_the_feed_and_odd_text_cannot_break_it(client, reader):
-    feed = feeds.issue(reader)
+def test_dismissed_and_blocked_repos_leave_the_feed_and_odd_text_cannot_break_it(client, somebody):
+    feed = feeds.issue(somebody)
     first = read(client, feed)
-    reader.client.post("/feedback", {"do": f"dismissed:{first[0]}"})
+    somebody.client.post("/feedback", {"do": f"dismissed:{first[0]}"})
     Repo.objects.named(first[1]).update(blocked=True)
     Repo.objects.named(first[2]).update(description="\x1b[1m]]> <script>\uffff")
 
@@ -37,10 +37,10 @@ def test_dismissed_and_blocked_repos_leave_the_feed_and_odd_text_cannot_break_it
     assert "&lt;script&gt;" in read(client, feed, "summary")[0]
 
 
-def test_a_replaced_or_revoked_address_stops_working(client, reader):
-    old, new = feeds.issue(reader).token, feeds.issue(reader).token
+def test_a_replaced_or_revoked_address_stops_working(client, somebody):
+    old, new = feeds.issue(somebody).token, feeds.issue(somebody).token
     assert [client.get(f"/feed/{token}.atom").status_code for token in (old, new)] == [404, 200]
 
-    feeds.revoke(reader)
+    feeds.revoke(somebody)
 
     assert client.get(f"/feed/{new}.atom").status_code == 404

@@ -4,13 +4,13 @@ import pytest
 from django.contrib.auth.models import User
 from django.db.models import F
 
-from catalog import starter
 from catalog.models import Repo
+from catalog.sample.store import remove_sample
 from recommender import feedback, impressions
 from recommender.models import Impression, Visit
 from recommender.picks import Pick, Shelf
 from recommender.tidy import tidy
-from tests.fixtures.readers import cards
+from tests.fixtures.people import cards
 
 pytestmark = pytest.mark.django_db
 
@@ -72,19 +72,19 @@ def test_a_sample_repo_outlasts_the_sample_if_it_was_saved_but_not_if_it_was_onl
     show(user, shown, saved)
     feedback.give(user, saved, "saved")
 
-    starter.remove()
+    remove_sample()
 
     assert list(Repo.objects.all()) == [saved]
 
 
-def test_ignored_picks_make_room_on_later_visits_while_paging_stays_stable(reader):
-    first_ever = cards(reader.client.get("/"))
+def test_ignored_picks_make_room_on_later_visits_while_paging_stays_stable(somebody):
+    first_ever = cards(somebody.client.get("/"))
     Impression.objects.update(visits=9)
     time_passes()
 
-    page = reader.client.get("/")
-    first, second = cards(page), cards(reader.client.get("/?page=2"))
+    page = somebody.client.get("/")
+    first, second = cards(page), cards(somebody.client.get("/?page=2"))
 
     assert page.text.count('class="badge new"') == len(set(first) - set(first_ever)) > 0
     assert not set(first) & set(second)
-    assert cards(reader.client.get("/")) == first
+    assert cards(somebody.client.get("/")) == first

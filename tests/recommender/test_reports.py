@@ -5,7 +5,7 @@ from catalog.errors import Refusal
 from catalog.models import BlockedOwner, Repo
 from recommender import reports
 from recommender.models import Report
-from tests.fixtures.readers import cards
+from tests.fixtures.people import cards
 
 REPORTS = "/admin/recommender/report/"
 

@@ -11,7 +11,7 @@ from markdown_it import MarkdownIt
 from accounts.export import export
 from catalog.models import Repo
 from recommender import feedback, feeds, reports, saved
-from tests.fixtures.readers import make_reader
+from tests.fixtures.people import make_person
 
 awkward = st.lists(st.sampled_from([*"=+-@\t\r\n \"',;\\*_`[]()<>!&#|~中a", "&amp;", "<b>", "javascript:"])).map(
     "".join
@@ -46,7 +46,7 @@ def test_markdown_shows_any_description_as_it_was_written(text):
 
 @pytest.mark.django_db
 def test_saved_repos_download_in_three_formats_newest_first():
-    user = make_reader("test-reader")
+    user = make_person("test-reader")
     for name in ("a/old", "a/new"):
         repo = Repo.objects.create(full_name=name, description="终端", topics=["cli", "tui"], stargazers_count=0)
         feedback.give(user, repo, "saved")
@@ -60,16 +60,16 @@ def test_saved_repos_download_in_three_formats_newest_first():
     assert f"- [a/new]({as_json[0]['url']}) 终端\n" in user.client.get("/saved.md").text
 
 
-def test_the_account_export_has_all_of_it_except_the_feeds_token(reader):
-    reader.client.get("/")
+def test_the_account_export_has_all_of_it_except_the_feeds_token(somebody):
+    somebody.client.get("/")
     repo = Repo.objects.named("django/django").get()
-    feedback.give(reader, repo, "saved")
-    feedback.mute(reader, "topic", "Vim")
-    reports.report(reader, repo, "spam", "A note")
-    feed = feeds.issue(reader)
-    feeds.entries(reader)
+    feedback.give(somebody, repo, "saved")
+    feedback.mute(somebody, "topic", "Vim")
+    reports.report(somebody, repo, "spam", "A note")
+    feed = feeds.issue(somebody)
+    feeds.entries(somebody)
 
-    data = export(reader)
+    data = export(somebody)
 
     assert [(each["kind"], each["full_name"]) for each in data["feedback"]] == [("saved", "django/django")]
     assert data["mutes"] == [{"kind": "topic", "name": "vim"}]

@@ -5,9 +5,12 @@ import pytest
 from django.core.management import call_command
 from django.db import connection
 
-from catalog import encoder, jobs, starter, text
+from catalog import jobs
 from catalog.errors import Refusal
 from catalog.models import Fingerprint, JobRequest, Repo, Star, Starrer
+from catalog.sample.store import sample_is_loaded
+from catalog.text import encoder
+from catalog.text import vectors as text_vectors
 from recommender import loading, readiness, serving, shelves, snapshots, training
 from recommender.engine import evaluation
 from recommender.models import ModelVersion, Snapshot
@@ -31,7 +34,7 @@ def test_training_needs_real_people(served):
         call_command("train")
 
 
-def test_the_starter_set_never_enters_a_real_model_and_goes_when_one_is_served(served, imported):
+def test_the_sample_never_enters_a_real_model_and_goes_when_one_is_served(served, imported):
     shared = Repo.objects.filter(sample=True).first()
     Star.objects.create(starrer=imported[0], repo=shared, exact=False)
     corpus = loading.load_corpus(sample=False)
@@ -42,8 +45,8 @@ def test_the_starter_set_never_enters_a_real_model_and_goes_when_one_is_served(s
 
     version = training.train(quietly, config=planted.QUICK)
     assert ModelVersion.objects.served() == version and version.metrics["split"].startswith("30-day window")
-    assert not starter.loaded() and not Repo.objects.filter(sample=True).exists()
-    with pytest.raises(Refusal, match="starter set"):
+    assert not sample_is_loaded() and not Repo.objects.filter(sample=True).exists()
+    with pytest.raises(Refusal, match="sample"):
         snapshots.serve(served)
 
 
@@ -110,7 +113,7 @@ def test_without_the_text_model_an_empty_site_still_gets_shelves_and_says_so(db,
     def unavailable(**_):
         raise encoder.EncoderUnavailable("The text model could not be downloaded.")
 
-    monkeypatch.setattr(text.encoder, "encoder", unavailable)
+    monkeypatch.setattr(text_vectors.encoder, "encoder", unavailable)
     said = []
     training.refresh(lambda words, *_: said.append(words))
     assert not Snapshot.objects.current().has_text and any("tries again" in words for words in said)

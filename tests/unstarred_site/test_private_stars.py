@@ -12,10 +12,10 @@ from django.db import transaction
 from django.test import Client
 from django.utils import timezone
 
-from accounts.lookup import find_starrer
-from catalog import starter
+from accounts.syncing.lookup import find_starrer
 from catalog.github.store import KEEP_UNSTARRED, prune_repos
 from catalog.models import Readme, Repo, RepoCount, Starrer
+from catalog.sample.store import remove_sample
 from librarian.fingerprints import readings
 from librarian.models import Word
 from recommender import snapshots
@@ -137,7 +137,7 @@ def test_private_stars_and_feedback_keep_no_repo_on_show(served, github, sign_in
     client.put("/api/v1/me/feedback/saved/junegunn/fzf")
     RepoCount.objects.update(seen_at=timezone.now() - KEEP_UNSTARRED)
     prune_repos()
-    starter.remove()
+    remove_sample()
     snapshots.settle()
     assert (Repo.objects.count(), Repo.objects.showable().count()) == (3, 0)
     assert "junegunn/fzf" in client.get("/saved").text

@@ -8,7 +8,7 @@ from django import forms
 
 from catalog.errors import Refusal
 from librarian.search.results import MAX_RESULTS
-from recommender.feedback import MAX_REMARKS
+from recommender.feedback import MAX_FEEDBACK_ROWS
 from recommender.forms import PAGE_SIZE, ShelfForm, complaint
 from recommender.models import Feedback
 from recommender.picks import MAX_DEPTH, Options
@@ -31,7 +31,7 @@ class SimilarForm(LimitForm):
 
 
 class FeedbackForm(LimitForm):
-    page = Count(1, MAX_REMARKS)
+    page = Count(1, MAX_FEEDBACK_ROWS)
     kind = forms.ChoiceField(choices=Feedback.Kind, required=False)
 
 

@@ -61,7 +61,7 @@ class ShelfSerializer(PagedSerializer):
     stars_used = serializers.IntegerField()
     unread_stars = serializers.BooleanField(help_text="Whether some are still unread, and so may be among the picks.")
     model_version = serializers.IntegerField()
-    sample = serializers.BooleanField(help_text="Whether the model knows only the starter set's simulated readers.")
+    sample = serializers.BooleanField(help_text="Whether the model knows only the sample's simulated people.")
     unknown = serializers.ListField(child=serializers.CharField(), help_text="Names given that this site lacks.")
 
 
@@ -74,13 +74,13 @@ class SearchSerializer(SimilarSerializer):
     notes = serializers.ListField(child=serializers.CharField(), help_text="What was missing or left out.")
 
 
-class RemarkSerializer(AboutARepo):
+class FeedbackSerializer(AboutARepo):
     kind = serializers.ChoiceField(Feedback.Kind.choices)
     created_at = serializers.DateTimeField()
 
 
-class RemarksSerializer(PagedSerializer):
-    results = RemarkSerializer(many=True)
+class FeedbackListSerializer(PagedSerializer):
+    results = FeedbackSerializer(many=True)
 
 
 class MuteSerializer(serializers.ModelSerializer):

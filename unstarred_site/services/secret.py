@@ -1,6 +1,6 @@
 from django.conf import settings
 
-from unstarred_site import ownership
+from unstarred_site.operations import ownership
 
 
 def require_shared_secret() -> None:

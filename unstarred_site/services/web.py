@@ -12,9 +12,9 @@ from django.db import Error, connections
 from django.urls import get_resolver
 from gunicorn.app.base import BaseApplication
 
-from catalog.encoder import Encoder, EncoderUnavailable
+from catalog.text.encoder import Encoder, EncoderUnavailable
 from recommender.picks import NoModel
-from unstarred_site import erasure
+from unstarred_site.operations import erasure
 from unstarred_site.services.address import Address
 from unstarred_site.services.buffering import BufferingWorker
 

@@ -14,10 +14,10 @@ from django.db import Error, connection
 from django_q.cluster import Sentinel
 from django_q.conf import Conf
 
-from catalog import job_runner
 from catalog.errors import Refusal
+from catalog.jobs import runner
 from recommender import storage
-from unstarred_site import clock
+from unstarred_site.operations import clock
 
 QUEUES = ("fast", "slow")
 STALL_SECONDS = 30
@@ -74,7 +74,7 @@ class Watchdog(Sentinel):
         storage.delete_old_copies()  # `tidy` may run on another machine.
         cache.set(f"workers:{Conf.CLUSTER_NAME}", True, 3 * HEARTBEAT_SECONDS)
         if Conf.CLUSTER_NAME == "slow" and self.task_queue.empty():
-            job_runner.resume()
+            runner.resume()
 
 
 def _end_descendants() -> None:

@@ -1,6 +1,6 @@
 from django import template
 
-from unstarred_site.checklist import steps
+from unstarred_site.http.checklist import steps
 
 register = template.Library()
 register.simple_tag(steps, name="checklist")

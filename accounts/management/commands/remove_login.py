@@ -3,7 +3,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand
 
-from accounts.leaving import removable_login, remove_login
+from accounts.deletion import removable_login, remove_login
 
 
 class Command(BaseCommand):

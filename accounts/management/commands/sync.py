@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand
 
-from accounts import lookup, sync
+from accounts.syncing import lookup, sync
 from catalog import jobs
 
 

@@ -3,7 +3,7 @@ from typing import Any
 from django.core.management.base import BaseCommand
 
 from catalog import jobs
-from librarian.models import Entry, Meaning
+from librarian.models import Entry, SearchVector
 from librarian.search import index
 
 
@@ -13,4 +13,4 @@ class Command(BaseCommand):
     def handle(self, *args: Any, **options: Any) -> str:
         with jobs.running("reindex") as progress:
             index.renew(progress)
-        return f"{Entry.objects.count():,} repos are indexed by words, and {Meaning.objects.count():,} by meaning."
+        return f"{Entry.objects.count():,} repos are indexed by words, and {SearchVector.objects.count():,} by meaning."

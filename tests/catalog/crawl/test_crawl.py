@@ -9,7 +9,7 @@ from catalog.crawl import crawler
 from catalog.errors import Refusal
 from catalog.github.client import site_client
 from catalog.github.starrers import remove
-from catalog.models import Errand, Job, JobRequest, Quota, Readme, Repo, Star, StarList, Starrer
+from catalog.models import CrawlTask, Job, JobRequest, Quota, Readme, Repo, Star, StarList, Starrer
 from catalog.shown import note_shown
 from tests.fixtures.github_world import watch_event
 
@@ -84,15 +84,15 @@ def test_a_removed_person_stays_out_under_a_new_login(github, follow):
     crawl()
     remove("leaver")
     github.rename_person(leaver, "renamed")
-    Errand.objects.update(due_at=timezone.now())
+    CrawlTask.objects.update(due_at=timezone.now())
     crawl()
     assert corpus() == {"keeper"}
 
 
 def test_a_profile_that_stays_private_is_hidden_and_then_forgotten(follow):
-    reader = follow("reader")
+    somebody = follow("reader")
     crawl()
-    reader.private = True
+    somebody.private = True
     for stars_kept in (1, 0):
         StarList.objects.update(due_at=timezone.now())
         crawl()
@@ -111,9 +111,9 @@ def test_the_crawl_goes_wide_before_deep(github, follow, no_details):
 
 def test_a_revisit_without_new_stars_costs_one_request(github, follow, no_details, settings):
     settings.CRAWL_PEOPLE = 2
-    reader = follow("reader", 150)
+    somebody = follow("reader", 150)
     crawl()
-    next(iter(reader.stars)).fields["stargazers_count"] = 99  # So that it is no mere 304.
+    next(iter(somebody.stars)).fields["stargazers_count"] = 99  # So that it is no mere 304.
     StarList.objects.filter(starrer__login="reader").update(due_at=timezone.now())
     github.calls.clear()
     crawl()
@@ -148,7 +148,7 @@ def test_deleted_blocked_and_newly_private_repos_leave_the_shelves(github, follo
     crawl()
     github.delete_repo(deleted)
     dmca.blocked, banned.blocked, hidden.fields["private"], hidden.readme = 451, 403, True, "Secret"
-    Errand.objects.filter(kind="details").update(due_at=timezone.now())
+    CrawlTask.objects.filter(kind="details").update(due_at=timezone.now())
     crawl()
     assert [repo.full_name for repo in Repo.objects.showable()] == ["some/thing"]
     assert not Readme.objects.exclude(text="").exists()

@@ -12,7 +12,7 @@ from django.db import connection
 from django.utils import timezone
 
 from catalog.github import client
-from catalog.models import Errand, Star, StarList
+from catalog.models import CrawlTask, Star, StarList
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -61,7 +61,7 @@ def test_a_killed_crawl_resumes_with_nothing_lost_or_doubled(github, start_crawl
         time.sleep(0.01)
     worker.kill()
     assert worker.wait() == -9
-    for work in (StarList, Errand):
+    for work in (StarList, CrawlTask):
         work.objects.update(leased_until=timezone.now())  # As if their time had run out.
     assert start_crawl().wait(120) == 0
     assert Star.objects.count() == 1 + 6 * 130

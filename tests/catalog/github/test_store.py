@@ -23,18 +23,18 @@ def stored(github_id, full_name, **details):
 
 
 def test_a_renamed_repo_keeps_its_stars():
-    reader = starred("reader", stored(1, "old/name"))
+    somebody = starred("reader", stored(1, "old/name"))
     stored(1, "new/name")
-    assert reader.stars.get().repo.full_name == "new/name"
+    assert somebody.stars.get().repo.full_name == "new/name"
 
 
 def test_a_reused_name_takes_no_stars_with_it():
-    reader = starred("reader", stored(1, "a/b"))
+    somebody = starred("reader", stored(1, "a/b"))
     newcomer = stored(2, "A/B")
     assert list(Repo.objects.showable()) == [newcomer]
     assert not newcomer.stars.exists()
     stored(1, "a/moved")
-    assert Repo.objects.showable().get(stars__starrer=reader).full_name == "a/moved"
+    assert Repo.objects.showable().get(stars__starrer=somebody).full_name == "a/moved"
 
 
 def test_a_repo_known_by_name_gets_its_id():

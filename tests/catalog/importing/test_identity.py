@@ -1,7 +1,7 @@
 from itertools import permutations
 
-from catalog import starter
 from catalog.models import Removal, Repo, Starrer, TextVector
+from catalog.sample.store import load_sample, sample_is_loaded
 
 WITH_IDS = "user,repo,repo_id,starred_at\n"
 
@@ -58,11 +58,11 @@ def test_newer_details_replace_older_ones_and_older_only_fill_blanks(load):
     assert (repo.description, repo.language, repo.stargazers_count, repo.text) == ("Second", "Go", 2, None)
 
 
-def test_real_details_leave_nothing_of_the_starter_sets(load):
-    starter.load()
+def test_real_details_leave_nothing_of_the_samples(load):
+    load_sample()
     load("user,repo\nann,django/django", repos="full_name,description\ndjango/django,Real")
     repo = Repo.objects.get(full_name="django/django")
-    assert (repo.description, repo.topics, repo.sample, starter.loaded()) == ("Real", [], False, True)
+    assert (repo.description, repo.topics, repo.sample, sample_is_loaded()) == ("Real", [], False, True)
 
 
 def test_imported_people_are_github_people_only_when_declared(load):

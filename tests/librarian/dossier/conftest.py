@@ -27,12 +27,12 @@ def starring(db):
 
 
 @pytest.fixture
-def rounded_reader(reader):
-    """A reader with something for every chart: a year of exact dates, known counts and a repo of their own."""
-    for number, star in enumerate(reader.starrer.stars.order_by("repo__language", "repo")):
-        reader.starrer.stars.filter(repo=star.repo_id).update(
+def rounded_person(somebody):
+    """A person with something for every chart: a year of exact dates, known counts and a repo of their own."""
+    for number, star in enumerate(somebody.starrer.stars.order_by("repo__language", "repo")):
+        somebody.starrer.stars.filter(repo=star.repo_id).update(
             starred_at=datetime(2024, 1, 1, tzinfo=UTC) + timedelta(15 * number), exact=True
         )
         Repo.objects.filter(pk=star.repo_id).update(stargazers_count=50 * number**2)
     Repo.objects.create(full_name="Test-Reader/toy", language="Zig", description="A toy")
-    return reader
+    return somebody

@@ -25,10 +25,10 @@ def zoom(page):
     return page.locator(".land").bounding_box()["width"] / page.locator(".window").bounding_box()["width"]
 
 
-def test_the_page_is_whole_while_claude_writes_and_passes_axe(page, rounded_reader, claude):
+def test_the_page_is_whole_while_claude_writes_and_passes_axe(page, rounded_person, claude):
     go_on = threading.Event()
     claude.default = lambda body: go_on.wait(20) and Reply("You keep django/django within reach.")
-    sign_in(page, rounded_reader)
+    sign_in(page, rounded_person)
     page.goto("/dossier")
     portrait = page.get_by_role("region", name="Portrait")
 
@@ -40,7 +40,7 @@ def test_the_page_is_whole_while_claude_writes_and_passes_axe(page, rounded_read
     assert faults(page) == [] and len(claude.requests) == 1
 
 
-def test_the_map_by_mouse_and_by_keyboard(page, reader):
+def test_the_map_by_mouse_and_by_keyboard(page, somebody):
     open_map(page)
     page.mouse.move(*(start := middle(page.locator(DJANGO))))
     expect(page.locator(".readout a")).to_have_text("django/django")
@@ -72,7 +72,7 @@ def test_the_map_by_mouse_and_by_keyboard(page, reader):
     page.wait_for_url(f"**/r/{seen[-1]}")
 
 
-def test_on_a_phone_a_pinch_zooms_a_tap_names_and_a_second_tap_opens(browser, live_server, transactional_db, reader):
+def test_on_a_phone_a_pinch_zooms_a_tap_names_and_a_second_tap_opens(browser, live_server, transactional_db, somebody):
     with browser.new_context(base_url=live_server.url, viewport={"width": 390, "height": 800}, has_touch=True) as phone:
         open_map(page := phone.new_page())
         (x, y), fingers = middle(page.locator(".window")), phone.new_cdp_session(page)

@@ -13,7 +13,7 @@ from librarian.dossier.facts import Facts, facts_of
 from librarian.dossier.stars import Share, Starred
 from librarian.dossier.words import plain_portrait
 from recommender.picks import Visitor
-from tests.fixtures.readers import make_reader
+from tests.fixtures.people import make_person
 
 CONVERT = [("Go", 10, day) for day in range(20)] + [("Rust", 10, 100 + day) for day in range(20)]
 
@@ -31,9 +31,9 @@ def test_three_stars_give_languages_and_nothing_that_needs_more(starring):
 
 
 def test_interests_come_with_the_stars_behind_them_and_everything_is_json(served):
-    reader = make_reader("two-minds", "rust", "python-web")
+    somebody = make_person("two-minds", "rust", "python-web")
     Repo.objects.named("pallets/flask").update(blocked=True)
-    facts = facts_of(Visitor(reader.starrer))
+    facts = facts_of(Visitor(somebody.starrer))
     python = next(each for each in facts.interests if each.language == "Python")
 
     assert (python.stars, python.share) == (8, 0.5)
@@ -41,9 +41,9 @@ def test_interests_come_with_the_stars_behind_them_and_everything_is_json(served
     assert "pallets/flask" not in json.dumps(asdict(facts))
 
 
-def test_muted_stars_are_left_out_and_likes_are_not_counted(reader):
+def test_muted_stars_are_left_out_and_likes_are_not_counted(somebody):
     muted, liked = (Repo.objects.named(name).get().pk for name in ("django/django", "junegunn/fzf"))
-    facts = facts_of(Visitor(reader.starrer, liked=(liked,), ignored=frozenset([muted])))
+    facts = facts_of(Visitor(somebody.starrer, liked=(liked,), ignored=frozenset([muted])))
 
     assert facts.stars == sum(each.stars for each in facts.interests) == 23
     assert "django/django" not in repr(facts) and "fzf" not in repr(facts)
@@ -67,11 +67,11 @@ def test_dates_that_are_not_exact_say_nothing_about_change(starring):
 
 
 def test_dated_stars_too_old_to_draw_the_interests_join_the_nearest(served, monkeypatch):
-    reader = make_reader("two-minds", "rust", "python-web", stars=12)
-    for number, star in enumerate(reader.starrer.stars.order_by("repo__full_name")):
-        reader.starrer.stars.filter(repo=star.repo_id).update(starred_at=f"{2000 + number}-06-01T00:00Z", exact=True)
+    somebody = make_person("two-minds", "rust", "python-web", stars=12)
+    for number, star in enumerate(somebody.starrer.stars.order_by("repo__full_name")):
+        somebody.starrer.stars.filter(repo=star.repo_id).update(starred_at=f"{2000 + number}-06-01T00:00Z", exact=True)
     monkeypatch.setattr("recommender.interests.MAX_STARS", 16)
-    facts = facts_of(Visitor(reader.starrer))
+    facts = facts_of(Visitor(somebody.starrer))
 
     assert sum(each.stars for each in facts.interests) == 16
     assert [sum(each.by_interest[number] for each in facts.drift.periods) for number in (0, 1)] == [12, 12]
@@ -98,28 +98,34 @@ def test_every_dated_star_is_in_one_period_and_every_column_fits(rows):
     assert max(block.start + block.size for block in blocks) == pytest.approx(BASE, abs=0.02)
 
 
-@pytest.mark.parametrize(("median", "verdict"), [(100, "obscure"), (5_000, "mixed"), (20_000, "mainstream")])
-def test_reach_follows_the_median_repo(starring, median, verdict):
-    reach = facts_of(starring([("Go", stars, None) for stars in (0, 99, median, 50_000, 300_000)])).reach
+@pytest.mark.parametrize(("median", "leaning"), [(100, "obscure"), (5_000, "mixed"), (20_000, "mainstream")])
+def test_popularity_follows_the_median_repo(starring, median, leaning):
+    popularity = facts_of(starring([("Go", stars, None) for stars in (0, 99, median, 50_000, 300_000)])).popularity
 
-    assert (reach.measure, reach.verdict, reach.median) == ("github", verdict, median)
-    assert (reach.bands[0].count, reach.bands[-1].count, sum(band.count for band in reach.bands)) == (2, 2, 5)
-    assert (reach.best_known[0].count, reach.least_known[0].count) == (300_000, 0)
+    assert (popularity.measure, popularity.leaning, popularity.median) == ("github", leaning, median)
+    assert (popularity.bands[0].count, popularity.bands[-1].count, sum(band.count for band in popularity.bands)) == (
+        2,
+        2,
+        5,
+    )
+    assert (popularity.best_known[0].count, popularity.least_known[0].count) == (300_000, 0)
 
 
 def test_a_few_known_counts_do_not_make_somebody_mainstream(starring):
-    assert facts_of(starring([("Go", 90_000, None)] * 6 + [("Go", None, None)] * 6)).reach is None
+    assert facts_of(starring([("Go", 90_000, None)] * 6 + [("Go", None, None)] * 6)).popularity is None
 
 
-def test_without_counts_reach_counts_the_other_readers_unless_they_are_simulated_and_you_are_not(reader):
+def test_without_counts_popularity_counts_the_other_people_unless_they_are_simulated_and_you_are_not(somebody):
     sample = Starrer.objects.get(login="sample-001")
-    reach = facts_of(Visitor(sample)).reach
+    popularity = facts_of(Visitor(sample)).popularity
     others = Star.objects.filter(starrer__source="sample").exclude(starrer=sample)
 
-    assert reach.measure == "readers" and sum(band.usual for band in reach.bands) == pytest.approx(1, abs=0.001)
-    for each in reach.best_known + reach.least_known:
+    assert popularity.measure == "readers" and sum(band.usual for band in popularity.bands) == pytest.approx(
+        1, abs=0.001
+    )
+    for each in popularity.best_known + popularity.least_known:
         assert each.count == others.filter(repo__full_name=each.full_name).count()
-    assert facts_of(Visitor(reader.starrer)).reach is None
+    assert facts_of(Visitor(somebody.starrer)).popularity is None
 
 
 def test_what_they_build_leaves_out_forks_and_what_they_admire_leaves_out_their_own(starring):
@@ -129,7 +135,7 @@ def test_what_they_build_leaves_out_forks_and_what_they_admire_leaves_out_their_
     Star.objects.create(starrer=visitor.starrer, repo=own, exact=False)
     facts = facts_of(visitor)
 
-    assert asdict(facts.craft) == {
+    assert asdict(facts.own_repos) == {
         "repos": 1,
         "best_known": ("Somebody/site",),
         "languages": ({"language": "PHP", "built": 1, "starred": 0}, {"language": "Rust", "built": 0, "starred": 1}),
@@ -137,5 +143,5 @@ def test_what_they_build_leaves_out_forks_and_what_they_admire_leaves_out_their_
     assert plain_portrait(facts).endswith("You admire Rust, but build most in PHP.")
 
 
-def test_a_portrait_of_a_long_list_says_that_interests_are_of_the_latest_stars(reader):
-    assert "of your latest 3,000 stars" in plain_portrait(replace(facts_of(Visitor(reader.starrer)), stars=30_000))
+def test_a_portrait_of_a_long_list_says_that_interests_are_of_the_latest_stars(somebody):
+    assert "of your latest 3,000 stars" in plain_portrait(replace(facts_of(Visitor(somebody.starrer)), stars=30_000))

@@ -3,10 +3,10 @@ import re
 from django.contrib.auth.models import AnonymousUser
 
 from catalog.models import Repo, Starrer
-from librarian.dossier import grounding
+from librarian.dossier.words import grounding
 from recommender import feedback
 from tests.fixtures.claude_replies import Reply
-from tests.fixtures.readers import cards, make_reader
+from tests.fixtures.people import cards, make_person
 from tests.recommender.pages.test_budgets import overspent
 
 PUBLIC = "/u/test-reader/dossier"
@@ -17,43 +17,46 @@ def on_the_map(response, kind):
     return re.findall(rf'aria-label="([^"]+), {kind}"', response.text)
 
 
-def test_the_map_holds_their_stars_and_the_picks_of_their_shelf(reader):
-    response = reader.client.get("/dossier")
+def test_the_map_holds_their_stars_and_the_picks_of_their_shelf(somebody):
+    response = somebody.client.get("/dossier")
 
-    assert set(on_the_map(response, "starred")) == set(reader.starrer.stars.values_list("repo__full_name", flat=True))
-    assert on_the_map(response, "a pick") == cards(reader.client.get("/"))
+    assert set(on_the_map(response, "starred")) == set(somebody.starrer.stars.values_list("repo__full_name", flat=True))
+    assert on_the_map(response, "a pick") == cards(somebody.client.get("/"))
     assert "no-store" in response["Cache-Control"] and "style=" not in response.text
 
 
-def test_a_public_dossier_has_no_feedback_no_portrait_and_no_paid_call(reader, client, claude):
+def test_a_public_dossier_has_no_feedback_no_portrait_and_no_paid_call(somebody, client, claude):
     before = client.get(PUBLIC)
     pick = on_the_map(before, "a pick")[0]
-    feedback.give(reader, Repo.objects.named(pick).get(), "dismissed")
-    feedback.give(reader, Repo.objects.named("django/django").get(), "ignored")
+    feedback.give(somebody, Repo.objects.named(pick).get(), "dismissed")
+    feedback.give(somebody, Repo.objects.named("django/django").get(), "ignored")
     claude.play(Reply("You are a secretive sort."))
-    reader.client.post("/dossier/portrait")
+    somebody.client.post("/dossier/portrait")
 
-    own = reader.client.get("/dossier")
+    own = somebody.client.get("/dossier")
     assert "secretive" in own.text and not {pick, "django/django"} & set(on_the_map(own, "(?:a pick|starred)"))
-    for after in client.get(PUBLIC), reader.client.get(PUBLIC):
-        assert after.context["facts"] == before.context["facts"] and after.context["atlas"] == before.context["atlas"]
+    for after in client.get(PUBLIC), somebody.client.get(PUBLIC):
+        assert (
+            after.context["facts"] == before.context["facts"]
+            and after.context["taste_map"] == before.context["taste_map"]
+        )
         assert "secretive" not in after.text and "/dossier/portrait" not in after.text
     assert len(claude.requests) == 1
 
 
-def test_shelf_and_dossier_lead_to_each_other(reader, client):
+def test_shelf_and_dossier_lead_to_each_other(somebody, client):
     assert f'href="{PUBLIC}"' in client.get("/u/test-reader").text
     onward = re.findall(r'class="onward" href="([^"]+)"', client.get(PUBLIC).text)
     assert len(onward) > 1 and all(client.get(path).context["interest"] for path in onward)
 
 
-def test_a_private_person_has_a_dossier_for_themselves_alone(reader, client):
-    Starrer.objects.filter(pk=reader.starrer.pk).update(private=True)
-    reader.account.proof = next(proof for proof in reader.account.Proof if proof != reader.account.Proof.NONE)
-    reader.account.save()
+def test_a_private_person_has_a_dossier_for_themselves_alone(somebody, client):
+    Starrer.objects.filter(pk=somebody.starrer.pk).update(private=True)
+    somebody.account.proof = next(proof for proof in somebody.account.Proof if proof != somebody.account.Proof.NONE)
+    somebody.account.save()
 
     assert client.get(PUBLIC).status_code == 404
-    assert on_the_map(own := reader.client.get("/dossier"), "starred") and PUBLIC not in own.text
+    assert on_the_map(own := somebody.client.get("/dossier"), "starred") and PUBLIC not in own.text
 
 
 def test_somebody_signed_out_is_asked_to_sign_in(client, db):
@@ -64,7 +67,7 @@ def test_somebody_signed_out_is_asked_to_sign_in(client, db):
 
 
 def test_with_few_stars_or_none_the_page_says_what_is_missing_and_nothing_is_paid(served, claude, admin_client):
-    few, none = make_reader("few", "rust", stars=1), make_reader("none")
+    few, none = make_person("few", "rust", stars=1), make_person("none")
     page = few.client.post("/dossier/portrait", follow=True)
 
     assert len(on_the_map(page, "starred")) == 1
@@ -82,5 +85,5 @@ def test_without_a_model_the_charts_are_still_drawn(starring, client):
     assert "&lt;i&gt;Go" in page and "<i>Go" not in page
 
 
-def test_dossiers_keep_to_their_query_budgets(rounded_reader, client):
-    assert overspent(client, {PUBLIC: 26}) | overspent(rounded_reader.client, {"/dossier": 34}) == {}
+def test_dossiers_keep_to_their_query_budgets(rounded_person, client):
+    assert overspent(client, {PUBLIC: 26}) | overspent(rounded_person.client, {"/dossier": 34}) == {}

@@ -41,13 +41,13 @@ def overspent(client, budgets):
     return {path: count for path, count in spent.items() if count > budgets[path]}
 
 
-def test_pages_keep_to_their_query_budgets(client, admin_client, reader):
+def test_pages_keep_to_their_query_budgets(client, admin_client, somebody):
     for place, repo in enumerate(Repo.objects.order_by("-pk")[:40]):
-        feedback.give(reader, repo, "saved" if place % 2 else "dismissed")
-        feedback.mute(reader, "owner", repo.owner)
+        feedback.give(somebody, repo, "saved" if place % 2 else "dismissed")
+        feedback.mute(somebody, "owner", repo.owner)
         if place % 2:
-            reports.report(reader, repo, "spam")
+            reports.report(somebody, repo, "spam")
 
-    assert overspent(client, ANONYMOUS | {f"/feed/{feeds.issue(reader).token}.atom": 9}) == {}
-    assert overspent(reader.client, SIGNED_IN) == {}
+    assert overspent(client, ANONYMOUS | {f"/feed/{feeds.issue(somebody).token}.atom": 9}) == {}
+    assert overspent(somebody.client, SIGNED_IN) == {}
     assert overspent(admin_client, {f"/admin/{name}/": budget for name, budget in ADMIN.items()}) == {}

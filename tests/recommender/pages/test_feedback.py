@@ -7,39 +7,39 @@ from catalog.models import Repo
 from recommender import feedback
 from recommender.models import Feedback
 from recommender.visitors import visitor_of
-from tests.fixtures.readers import cards, make_reader
+from tests.fixtures.people import cards, make_person
 
 
-def test_each_remark_changes_the_shelf_at_once_and_its_undo_restores_it(reader):
-    before = cards(reader.client.get("/"))
+def test_each_kind_of_feedback_changes_the_shelf_at_once_and_its_undo_restores_it(somebody):
+    before = cards(somebody.client.get("/"))
     first = Repo.objects.named(before[0]).get()
-    remarks = [f"{kind}:{first}" for kind in ("saved", "liked", "dismissed")]
+    entries = [f"{kind}:{first}" for kind in ("saved", "liked", "dismissed")]
 
-    for remark in [*remarks, f"owner:{first.owner.upper()}", f"topic:{first.topics[0]}", "ignored:django/django"]:
-        reader.client.post("/feedback", {"do": remark})
-        during = cards(reader.client.get("/"))
+    for entry in [*entries, f"owner:{first.owner.upper()}", f"topic:{first.topics[0]}", "ignored:django/django"]:
+        somebody.client.post("/feedback", {"do": entry})
+        during = cards(somebody.client.get("/"))
         assert during != before
-        assert first.full_name not in during or remark.startswith("ignored")
-        reader.client.post("/feedback", {"undo": remark})
-        assert cards(reader.client.get("/")) == before
+        assert first.full_name not in during or entry.startswith("ignored")
+        somebody.client.post("/feedback", {"undo": entry})
+        assert cards(somebody.client.get("/")) == before
 
 
 @pytest.mark.django_db
-def test_the_latest_remark_holds_and_undoing_it_brings_back_what_held_before():
-    user = make_reader("test-reader")
+def test_the_latest_feedback_holds_and_undoing_it_brings_back_what_held_before():
+    user = make_person("test-reader")
     repos = [Repo.objects.create(full_name=f"a/{n}") for n in range(3)]
 
     @settings(max_examples=15, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
     @given(st.lists(st.tuples(st.sampled_from(repos), st.sampled_from(Feedback.Kind.values)), unique=True))
-    def check(remarks):
+    def check(entries):
         states = []
-        for repo, kind in remarks:
+        for repo, kind in entries:
             states.append(visitor_of(user))
             feedback.give(user, repo, kind)
             now = visitor_of(user)
             assert (now.liked[-1:] == (repo.pk,)) == (kind in ("saved", "liked"))
             assert (repo.pk in now.disliked) == (kind == "dismissed")
-        for repo, kind in reversed(remarks):
+        for repo, kind in reversed(entries):
             feedback.withdraw(user, repo, kind)
             assert visitor_of(user) == states.pop()
 
@@ -47,8 +47,8 @@ def test_the_latest_remark_holds_and_undoing_it_brings_back_what_held_before():
 
 
 @pytest.mark.django_db
-def test_bad_remarks_are_refused_and_change_nothing(client):
-    user = make_reader("test-reader")
+def test_bad_feedback_is_refused_and_changes_nothing(client):
+    user = make_person("test-reader")
     Repo.objects.create(full_name="a/b")
     Repo.objects.create(full_name="somebodys/private-star", listed=False)
 
@@ -71,16 +71,16 @@ def test_bad_remarks_are_refused_and_change_nothing(client):
 
 
 @pytest.mark.django_db
-def test_a_remark_returns_to_our_own_pages_only():
-    user = make_reader("test-reader")
+def test_feedback_returns_to_our_own_pages_only():
+    user = make_person("test-reader")
     for referer, back in [("http://testserver/saved", "http://testserver/saved"), ("http://elsewhere.invalid/", "/")]:
         assert user.client.post("/feedback", {"do": "topic:vim"}, headers={"Referer": referer}).url == back
 
 
 @pytest.mark.django_db
-def test_past_the_limit_a_remark_is_refused_and_the_others_stay(monkeypatch):
-    monkeypatch.setattr(feedback, "MAX_REMARKS", 1)
-    user, repo = make_reader("test-reader"), Repo.objects.create(full_name="a/b")
+def test_past_the_limit_feedback_is_refused_and_the_others_stay(monkeypatch):
+    monkeypatch.setattr(feedback, "MAX_FEEDBACK_ROWS", 1)
+    user, repo = make_person("test-reader"), Repo.objects.create(full_name="a/b")
     feedback.give(user, repo, "saved")
 
     with pytest.raises(Refusal, match="limit"):
@@ -90,30 +90,30 @@ def test_past_the_limit_a_remark_is_refused_and_the_others_stay(monkeypatch):
     assert list(user.feedback.values_list("kind", flat=True)) == ["saved"]
 
 
-def test_nobody_reaches_another_persons_data(client, reader, outsider):
+def test_nobody_reaches_another_persons_data(client, somebody, outsider):
     untouched = cards(outsider.client.get("/"))
-    secret = cards(reader.client.get("/"))[0]
-    for remark in [f"saved:{secret}", f"liked:{secret}", "topic:a-secret", f"dismissed:{untouched[0]}"]:
-        reader.client.post("/feedback", {"do": remark})
-    reader.client.post("/feed")
-    before = visitor_of(reader)
+    secret = cards(somebody.client.get("/"))[0]
+    for entry in [f"saved:{secret}", f"liked:{secret}", "topic:a-secret", f"dismissed:{untouched[0]}"]:
+        somebody.client.post("/feedback", {"do": entry})
+    somebody.client.post("/feed")
+    before = visitor_of(somebody)
 
     for path in ["/saved", "/saved/liked", "/saved/dismissed", "/saved.csv", "/saved.json", "/saved.md"]:
         theirs = outsider.client.get(path).text
-        assert not any(each in theirs for each in (secret, "a-secret", untouched[0], reader.feed.token))
+        assert not any(each in theirs for each in (secret, "a-secret", untouched[0], somebody.feed.token))
         assert client.get(path).status_code == 302
-        assert "no-store" in reader.client.get(path)["Cache-Control"]
+        assert "no-store" in somebody.client.get(path)["Cache-Control"]
     assert cards(outsider.client.get("/")) == untouched
     outsider.client.post("/feedback", {"undo": f"saved:{secret}"})
     outsider.client.post("/feedback", {"undo": "topic:a-secret"})
     outsider.client.post("/feed", {"revoke": ""})
-    assert visitor_of(reader) == before
-    assert client.get(f"/feed/{reader.feed.token}.atom").status_code == 200
+    assert visitor_of(somebody) == before
+    assert client.get(f"/feed/{somebody.feed.token}.atom").status_code == 200
 
 
 @pytest.mark.django_db
-def test_a_repeated_remark_holds_again():
-    user, repo = make_reader("test-reader"), Repo.objects.create(full_name="a/b")
+def test_repeated_feedback_holds_again():
+    user, repo = make_person("test-reader"), Repo.objects.create(full_name="a/b")
     for kind in ("dismissed", "saved", "dismissed"):
         feedback.give(user, repo, kind)
     assert (visitor_of(user).liked, visitor_of(user).disliked) == ((), (repo.pk,))

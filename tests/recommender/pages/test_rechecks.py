@@ -3,7 +3,7 @@
 import pytest
 
 from catalog.crawl import plan
-from catalog.models import Errand, Repo, Starrer
+from catalog.models import CrawlTask, Repo, Starrer
 
 PAGES = ["/", "/r/django/django", "/search?q=terminal", "/api/v1/repos/django/django/similar"]
 
@@ -13,17 +13,17 @@ def to_check_after(client, path, monkeypatch):
     page = client.get(path).content.decode()
     Repo.objects.update(sample=False)
     plan.plan_details()
-    return page, list(Errand.objects.filter(kind="details").values_list("repo__full_name", flat=True))
+    return page, list(CrawlTask.objects.filter(kind="details").values_list("repo__full_name", flat=True))
 
 
 @pytest.mark.parametrize("path", PAGES)
-def test_repos_on_show_are_checked_however_few_stars_they_have(reader, monkeypatch, path):
-    page, names = to_check_after(reader.client, path, monkeypatch)
+def test_repos_on_show_are_checked_however_few_stars_they_have(somebody, monkeypatch, path):
+    page, names = to_check_after(somebody.client, path, monkeypatch)
     assert len(names) > 5
     assert all(name in page for name in names)
 
 
 @pytest.mark.parametrize("path", PAGES)
-def test_what_a_private_person_is_shown_is_not_checked(reader, monkeypatch, path):
-    Starrer.objects.filter(pk=reader.starrer.pk).update(private=True)
-    assert to_check_after(reader.client, path, monkeypatch)[1] == []
+def test_what_a_private_person_is_shown_is_not_checked(somebody, monkeypatch, path):
+    Starrer.objects.filter(pk=somebody.starrer.pk).update(private=True)
+    assert to_check_after(somebody.client, path, monkeypatch)[1] == []

@@ -19,11 +19,11 @@ WITH_A_TOKEN = {
 }
 
 
-def test_calls_keep_to_their_query_budgets_however_much_they_return(client, reader, api_of):
+def test_calls_keep_to_their_query_budgets_however_much_they_return(client, somebody, api_of):
     for repo in Repo.objects.order_by("-pk")[:30]:
-        feedback.give(reader, repo, "saved")
-        feedback.mute(reader, "owner", repo.owner)
+        feedback.give(somebody, repo, "saved")
+        feedback.mute(somebody, "owner", repo.owner)
 
     assert overspent(client, ANONYMOUS) == {}
-    assert overspent(api_of(reader), WITH_A_TOKEN) == {}
-    assert overspent(reader.client, {"/account/tokens": 7, "/api/v1/docs": 6}) == {}
+    assert overspent(api_of(somebody), WITH_A_TOKEN) == {}
+    assert overspent(somebody.client, {"/account/tokens": 7, "/api/v1/docs": 6}) == {}

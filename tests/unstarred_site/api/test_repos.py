@@ -1,5 +1,5 @@
 from catalog.models import Fingerprint, Repo
-from tests.fixtures.readers import cards
+from tests.fixtures.people import cards
 
 SIMILAR = "/api/v1/repos/django/django/similar"
 

@@ -41,9 +41,9 @@ def test_simultaneous_first_readers_get_the_same_description():
     assert others == [first] * 3
 
 
-def test_generated_calls_are_answered_as_described(schema, reader, github):
+def test_generated_calls_are_answered_as_described(schema, somebody, github):
     load_all_checks()
-    headers, answered = {"Authorization": f"Bearer {tokens.issue(reader, 'test')}"}, set()
+    headers, answered = {"Authorization": f"Bearer {tokens.issue(somebody, 'test')}"}, set()
     operations = [each.ok() for each in schema.get_all_operations()]
 
     @seed(0)

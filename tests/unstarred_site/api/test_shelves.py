@@ -5,12 +5,12 @@ from django.core.management import call_command
 
 from catalog.models import Repo
 from recommender.models import Impression
-from tests.fixtures.readers import cards
+from tests.fixtures.people import cards
 
 SHELF, PAGE = "/api/v1/shelf/test-reader", "/u/test-reader"
 
 
-def test_the_api_the_page_and_the_command_agree(client, reader, names):
+def test_the_api_the_page_and_the_command_agree(client, somebody, names):
     call_command("recommend", user="test-reader", top=100, stdout=(output := StringIO()), stderr=StringIO())
     rows = list(csv.DictReader(output.getvalue().splitlines()))
     response = client.get(f"{SHELF}?limit=100")
@@ -23,14 +23,14 @@ def test_the_api_the_page_and_the_command_agree(client, reader, names):
     assert names(response)[:24] == cards(client.get(PAGE)) == names(client.get(SHELF)) == names(client.get(f"{SHELF}/"))
 
 
-def test_views_filters_and_pages_are_those_of_the_site(client, reader, names):
+def test_views_filters_and_pages_are_those_of_the_site(client, somebody, names):
     interest = client.get("/api/v1/dossier/test-reader").json()["facts"]["interests"][0]["slug"]
     plain = names(client.get(SHELF))
     for query in ({"view": "gems"}, {"adventure": 100}, {"language": "go"}, {"page": 2}, {"interest": interest}):
         assert [] != names(client.get(SHELF, query)) == cards(client.get(PAGE, query)) != plain, query
 
 
-def test_following_next_gives_the_whole_shelf_once(client, reader, names):
+def test_following_next_gives_the_whole_shelf_once(client, somebody, names):
     seen, url = [], f"{SHELF}?limit=7&language=Go"
     while url:
         seen += names(response := client.get(url))
@@ -39,13 +39,13 @@ def test_following_next_gives_the_whole_shelf_once(client, reader, names):
     assert seen == names(client.get(f"{SHELF}?limit=500&language=Go"))
 
 
-def test_ones_own_shelf_is_that_of_the_home_page_but_is_not_logged(reader, api_of, names):
-    api = api_of(reader)
+def test_ones_own_shelf_is_that_of_the_home_page_but_is_not_logged(somebody, api_of, names):
+    api = api_of(somebody)
     api.put("/api/v1/me/feedback/liked/kubernetes/kubernetes")
     picks = names(api.get("/api/v1/me/shelf"))
 
     assert not Impression.objects.exists()
-    assert picks == cards(reader.client.get("/")) != names(api.get(SHELF))
+    assert picks == cards(somebody.client.get("/")) != names(api.get(SHELF))
 
 
 def test_a_list_of_repos_makes_a_shelf_without_them(client, served, names):
@@ -61,7 +61,7 @@ def test_a_list_of_repos_makes_a_shelf_without_them(client, served, names):
     assert not set(many) & set(names(client.post("/api/v1/shelf", {"repos": many}, content_type="application/json")))
 
 
-def test_bad_input_gets_a_sentence_that_names_the_cause(client, reader):
+def test_bad_input_gets_a_sentence_that_names_the_cause(client, somebody):
     gets = {
         f"{SHELF}?limit=0": (400, "limit: "),
         f"{SHELF}?limit=501": (400, "500"),

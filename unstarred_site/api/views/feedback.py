@@ -1,4 +1,4 @@
-"""A remark or a mute is a resource: PUT makes it, DELETE undoes it, and either may be repeated."""
+"""A piece of feedback or a mute is a resource: PUT makes it, DELETE undoes it, and either may be repeated."""
 
 from typing import Any
 
@@ -10,12 +10,12 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from recommender import feedback
-from recommender.forms import RemarkForm
+from recommender.forms import GiveFeedbackForm
 from recommender.models import Feedback, Mute
 from unstarred_site.api.forms import FeedbackForm, checked
 from unstarred_site.api.openapi import parameters
 from unstarred_site.api.paging import next_page
-from unstarred_site.api.serializers import MutesSerializer, RemarksSerializer
+from unstarred_site.api.serializers import FeedbackListSerializer, MutesSerializer
 
 
 def _switch(kinds: type[TextChoices]) -> Any:
@@ -23,21 +23,21 @@ def _switch(kinds: type[TextChoices]) -> Any:
     return extend_schema(tags=["feedback"], parameters=[kind], request=None, responses={204: None})
 
 
-@extend_schema(tags=["feedback"], parameters=parameters(FeedbackForm), responses=RemarksSerializer)
-class Remarks(APIView):
+@extend_schema(tags=["feedback"], parameters=parameters(FeedbackForm), responses=FeedbackListSerializer)
+class FeedbackList(APIView):
     permission_classes = [IsAuthenticated]
 
     @extend_schema(operation_id="feedback", summary="Your feedback, newest first")
     def get(self, request: Any) -> Response:
         asked = checked(FeedbackForm, request.query_params).cleaned_data
         kinds, limit, page = [asked["kind"]] if asked["kind"] else Feedback.Kind.values, asked["limit"], asked["page"]
-        found = list(feedback.remarks(request.user, *kinds)[(page - 1) * limit : page * limit + 1])
+        found = list(feedback.given(request.user, *kinds)[(page - 1) * limit : page * limit + 1])
         listed = {"results": found[:limit], "next": next_page(request, page, len(found) > limit)}
-        return Response(RemarksSerializer(listed).data)
+        return Response(FeedbackListSerializer(listed).data)
 
 
 @_switch(Feedback.Kind)
-class Remark(APIView):
+class FeedbackEntry(APIView):
     permission_classes = [IsAuthenticated]
 
     @extend_schema(operation_id="give_feedback", summary="Save, like or dismiss a repo, or ignore one of your stars")
@@ -79,4 +79,4 @@ class OneMute(APIView):
 def _target(kinds: type[TextChoices], kind: str, name: str) -> str:
     if kind not in kinds.values:
         raise NotFound(f"The kinds are {', '.join(kinds.values)}.")
-    return checked(RemarkForm, {"do": f"{kind}:{name}"}).cleaned_data["target"]
+    return checked(GiveFeedbackForm, {"do": f"{kind}:{name}"}).cleaned_data["target"]

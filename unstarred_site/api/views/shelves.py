@@ -9,9 +9,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from accounts.lookup import find_starrer
+from accounts.syncing.lookup import find_starrer
 from catalog.models import Repo
-from catalog.starter import INTERESTS
+from catalog.sample.interests import INTERESTS
 from recommender import shelves, starting
 from recommender.interests import interests
 from recommender.models import ModelVersion

@@ -6,7 +6,7 @@ from django.core.management import BaseCommand
 
 from catalog import jobs
 from catalog.errors import Refusal
-from unstarred_site.backup import backup
+from unstarred_site.operations.backup import backup
 
 
 class Command(BaseCommand):

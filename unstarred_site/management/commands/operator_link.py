@@ -4,7 +4,7 @@ from typing import Any
 from django.conf import settings
 from django.core.management import BaseCommand
 
-from unstarred_site import operator_link
+from unstarred_site.http import operator_link
 from unstarred_site.services.address import Address
 
 

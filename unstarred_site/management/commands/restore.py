@@ -4,7 +4,7 @@ from typing import Any
 
 from django.core.management import BaseCommand
 
-from unstarred_site.backup import restore
+from unstarred_site.operations.backup import restore
 
 
 class Command(BaseCommand):

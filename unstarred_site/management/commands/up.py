@@ -6,7 +6,7 @@ from django.core.management import BaseCommand
 from filelock import FileLock, Timeout
 
 from catalog.errors import Refusal
-from unstarred_site import operator_link
+from unstarred_site.http import operator_link
 from unstarred_site.services.address import Address
 from unstarred_site.services.secret import require_shared_secret
 from unstarred_site.services.supervisor import supervise

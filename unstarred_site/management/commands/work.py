@@ -3,7 +3,7 @@ from typing import Any
 
 from django.core.management import BaseCommand
 
-from unstarred_site import schedule
+from unstarred_site.operations import schedule
 from unstarred_site.services import workers
 from unstarred_site.services.secret import require_shared_secret
 

@@ -1,0 +1,132 @@
+"""Text vectors: each distinct text is encoded once, and repos and fingerprints point at the result."""
+
+import os
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from hashlib import sha256
+from typing import Any
+from uuid import UUID
+
+from django.db import connection, transaction
+from django.db.models import Exists, OuterRef, QuerySet
+from pgvector import HalfVector
+
+from catalog.jobs.locks import lock
+from catalog.jobs.progress import Progress
+from catalog.models import Fingerprint, Repo, TextVector
+from catalog.text import encoder
+
+CHUNK = 4096  # Rows per transaction: all that a kill can lose.
+PRUNING_LOCK = "text vectors"  # Shared by those who point rows at vectors, and exclusive while unused ones are deleted.
+
+
+@dataclass(frozen=True)
+class Described:
+    """A model with a `text`, and the fields that `repo_text` makes it from."""
+
+    model: type[Repo] | type[Fingerprint]
+    fields: tuple[str, ...]
+
+    def missing(self, repo_ids: list[int] | None) -> QuerySet[Any]:
+        rows: QuerySet[Any] = self.model.objects.exclude(text__encoder=encoder.NAME)
+        return rows if repo_ids is None else rows.filter(pk__in=repo_ids)
+
+    def texts(self, rows: QuerySet[Any]) -> dict[int, str]:
+        return {pk: encoder.repo_text(*parts) for pk, *parts in rows.values_list("pk", *self.fields)}
+
+    def chunks(self, repo_ids: list[int] | None) -> Iterator[dict[int, str]]:
+        last = 0
+        while texts := self.texts(self.missing(repo_ids).filter(pk__gt=last).order_by("pk")[:CHUNK]):
+            yield texts
+            last = max(texts)
+
+
+DESCRIBED = (
+    Described(Repo, ("full_name", "description")),
+    Described(Fingerprint, ("repo__full_name", "pitch", "repo__description")),
+)
+
+
+def digest(text: str) -> UUID:
+    return UUID(bytes=sha256(text.encode()).digest()[:16])
+
+
+def embed_missing(
+    progress: Progress | None = None, repo_ids: Iterable[int] | None = None, download: bool = True
+) -> int:
+    """Give a vector to the repos and fingerprints that have none from today's encoder, and say how many got one.
+
+    Raises EncoderUnavailable if there is a new text and no model to read it.
+    """
+    ids = None if repo_ids is None else [int(each) for each in repo_ids]
+    total = sum(described.missing(ids).count() for described in DESCRIBED) if progress else 0
+    done = 0
+    for described in DESCRIBED:
+        for texts in described.chunks(ids):
+            if progress:
+                progress("Computing text vectors", done, max(total, done))
+            vectors = _encode_new(set(texts.values()), download)
+            with transaction.atomic():
+                lock(PRUNING_LOCK, shared=True)
+                _store(vectors)
+                done += _link(described, list(texts))
+    return done
+
+
+def prune_unused(among: list[int] | None = None) -> int:
+    """Delete the vectors of texts that have since changed, or whose repos are gone."""
+    unused = TextVector.objects.filter(*(~Exists(each.model.objects.filter(text=OuterRef("pk"))) for each in DESCRIBED))
+    if among is not None:
+        unused = unused.filter(pk__in=among)
+    with transaction.atomic():
+        lock(PRUNING_LOCK)
+        return unused.only("pk").delete()[0]
+
+
+def _encode_new(texts: set[str], download: bool) -> dict[UUID, HalfVector]:
+    by_digest = {digest(text): text for text in texts}
+    stored = TextVector.objects.filter(encoder=encoder.NAME, digest__in=by_digest).values_list("digest", flat=True)
+    new = sorted((by_digest[each] for each in by_digest.keys() - set(stored)), key=lambda text: (len(text), text))
+    if not new:
+        return {}
+    model = encoder.encoder(download=download)
+    batches = [new[start : start + encoder.BATCH] for start in range(0, len(new), encoder.BATCH)]
+    with ThreadPoolExecutor(_cores()) as pool:
+        vectors = [vector for batch in pool.map(model.encode, batches) for vector in batch]
+    return {digest(text): HalfVector(vector) for text, vector in zip(new, vectors, strict=True)}
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _store(vectors: dict[UUID, HalfVector]) -> None:
+    with connection.cursor() as cursor:
+        cursor.execute("CREATE TEMPORARY TABLE new_vector (digest uuid, vector halfvec)")
+        with cursor.copy("COPY new_vector FROM STDIN (FORMAT binary)") as copy:
+            copy.set_types(["uuid", "bytea"])
+            for key, vector in vectors.items():
+                copy.write_row((key, vector.to_binary()))
+        # In order, so that two processes with the same texts wait for each other instead of deadlocking.
+        cursor.execute(
+            """INSERT INTO catalog_textvector (encoder, digest, vector)
+               SELECT %s, digest, vector FROM new_vector ORDER BY digest ON CONFLICT DO NOTHING""",
+            [encoder.NAME],
+        )
+        cursor.execute("DROP TABLE new_vector")
+
+
+def _link(described: Described, pks: list[int]) -> int:
+    """The texts are read again under a lock. One that changed meanwhile, or is being changed, waits for next time."""
+    texts = described.texts(described.model.objects.filter(pk__in=pks).select_for_update(skip_locked=True, no_key=True))
+    meta = described.model._meta
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"""UPDATE {meta.db_table} AS described SET text_id = stored.id
+                FROM unnest(%s::int[], %s::uuid[]) AS wanted (pk, digest)
+                JOIN catalog_textvector AS stored ON stored.digest = wanted.digest AND stored.encoder = %s
+                WHERE described.{meta.pk.column} = wanted.pk""",
+            [list(texts), [digest(text) for text in texts.values()], encoder.NAME],
+        )
+        return cursor.rowcount

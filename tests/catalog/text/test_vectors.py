@@ -1,0 +1,95 @@
+from concurrent.futures import ThreadPoolExecutor
+from threading import Barrier
+
+import numpy as np
+import pytest
+from django.db import connection
+from django.utils import timezone
+
+from catalog.models import Fingerprint, Repo, TextVector
+from catalog.text import encoder, vectors
+
+pytestmark = pytest.mark.django_db
+
+
+class Lengths:
+    """Stands in for the model, with vectors that show which text they came from."""
+
+    def __init__(self):
+        self.read = []
+        self.meanwhile = lambda: None
+
+    def encode(self, texts):
+        self.read += texts
+        self.meanwhile()
+        return np.array([[len(each)] * encoder.DIMENSIONS for each in texts], np.float32)
+
+
+@pytest.fixture
+def model(monkeypatch):
+    model = Lengths()
+    monkeypatch.setattr(encoder, "encoder", lambda download: model)
+    monkeypatch.setattr(vectors, "CHUNK", 2)
+    return model
+
+
+def create(*names):
+    return [Repo.objects.create(full_name=name, description="Does it") for name in names]
+
+
+def test_each_text_is_encoded_once_and_reaches_its_own_rows(model):
+    first, *_ = create("a/tool", "a/longer", "b/tool")
+    Fingerprint.objects.create(repo=first, pitch="Good.", readme_at=timezone.now())
+    assert [vectors.embed_missing(), vectors.embed_missing()] == [4, 0]
+    assert model.read == ["tool: Does it", "longer: Does it", "tool: Good. Does it"]
+    rows = [*Repo.objects.order_by("pk"), Fingerprint.objects.get()]
+    assert [set(row.text.vector) for row in rows] == [{13}, {15}, {13}, {19}]
+
+
+def test_only_the_repos_asked_for_are_encoded(model):
+    _, wanted = create("a/one", "a/two")
+    assert [vectors.embed_missing(repo_ids=[]), vectors.embed_missing(repo_ids=[wanted.pk])] == [0, 1]
+    assert model.read == ["two: Does it"]
+
+
+def test_another_encoders_vector_is_replaced_and_then_pruned(model):
+    create("a/tool")
+    vectors.embed_missing()
+    TextVector.objects.update(encoder="older")
+    assert (vectors.embed_missing(), vectors.prune_unused()) == (1, 1)
+    assert Repo.objects.get().text.encoder == TextVector.objects.get().encoder == encoder.NAME
+
+
+def test_a_failure_keeps_the_chunks_before_it(model):
+    def fail_in_the_second_chunk():
+        if len(model.read) > 2:
+            raise encoder.EncoderUnavailable
+
+    create("a/one", "a/two", "a/three")
+    model.meanwhile = fail_in_the_second_chunk
+    with pytest.raises(encoder.EncoderUnavailable):
+        vectors.embed_missing()
+    assert Repo.objects.get(text=None).full_name == "a/three"
+
+
+def closing(work):
+    try:
+        return work()
+    finally:
+        connection.close()
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_description_that_changes_meanwhile_does_not_get_the_old_vector(model):
+    create("a/tool")
+    model.meanwhile = lambda: closing(lambda: Repo.objects.update(description="Changed", text=None))
+    assert (vectors.embed_missing(), Repo.objects.get().text) == (0, None)
+
+
+@pytest.mark.django_db(transaction=True)
+def test_two_at_once_store_each_vector_once(model):
+    create("a/one", "a/two")
+    model.meanwhile = Barrier(2, timeout=20).wait
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(closing, [vectors.embed_missing] * 2))
+    assert (TextVector.objects.count(), Repo.objects.filter(text=None).count()) == (2, 0)

@@ -1,0 +1,98 @@
+"""What the operator has set up, and what to do next."""
+
+from dataclasses import dataclass
+
+from django.conf import settings
+from django.urls import reverse
+
+from catalog import jobs
+from catalog.github.credentials import ANONYMOUS, oauth_app, site_credential
+from catalog.models import Job
+from unstarred_site.services import workers
+
+JOBS = "admin:catalog_job_changelist"
+
+
+@dataclass(frozen=True)
+class Step:
+    name: str
+    state: str
+    next: str = ""  # Empty when there is nothing left to do.
+    page: str = ""
+
+
+def steps() -> list[Step]:
+    return [_jobs(), _stars(), _model(), _crawl(), _sign_in(), _claude(), _address()]
+
+
+def _jobs() -> Step:
+    if absent := [queue for queue, alive in workers.alive().items() if not alive]:
+        return Step("Jobs", f"No {' or '.join(absent)} workers are running.", "Start them with “unstarred up”.", JOBS)
+    troubled = (Job.State.FAILED, Job.State.INTERRUPTED)
+    if names := [job.name for job in Job.objects.all() if jobs.state_of(job) in troubled]:
+        return Step("Jobs", f"The last run of {', '.join(names)} did not finish.", "The Jobs page says why.", JOBS)
+    return Step("Jobs", "The workers are running.", page=JOBS)
+
+
+def _stars() -> Step:
+    from recommender.readiness import readiness
+
+    have = readiness()
+    state = f"{have.stars:,} real stars from {have.people:,} people."
+    if have.ready:
+        return Step("Stars", state)
+    need = f"A model needs {have.stars_needed:,} stars from {have.people_needed:,} people."
+    return Step("Stars", state, f"{need} Let the crawl gather them, or run “unstarred import_stars FILE”.")
+
+
+def _model() -> Step:
+    from recommender.models import ModelVersion, Snapshot
+
+    version, snapshot = ModelVersion.objects.served(), Snapshot.objects.current()
+    if not version or not snapshot:
+        return Step("Model", "None is served yet.", "The first refresh trains one in about a minute.", JOBS)
+    if not snapshot.has_text:
+        advice = "Check that huggingface.co can be reached. Each refresh tries again."
+        return Step("Model", "It works without descriptions, for want of the text model.", advice, JOBS)
+    if version.sample:
+        advice = "A real one is trained as soon as there are enough stars."
+        return Step("Model", "Shelves come from the sample, with simulated people.", advice)
+    return Step("Model", f"Version {version.pk}, trained on real stars on {version.created_at:%Y-%m-%d}, is served.")
+
+
+def _crawl() -> Step:
+    if site_credential() == ANONYMOUS:
+        advice = "Set GITHUB_TOKEN in .env to a personal token with no scopes, and restart."
+        return Step("Crawl", "Off, and look-ups share 60 GitHub requests an hour.", advice)
+    if not settings.CRAWL_MINUTES:
+        return Step("Crawl", "Only on request, since UNSTARRED_CRAWL_MINUTES is 0.")
+    return Step("Crawl", f"Up to {settings.CRAWL_MINUTES} minutes of every hour.")
+
+
+def _sign_in() -> Step:
+    if oauth_app():
+        return Step("Sign-in", "Visitors can sign in with GitHub.")
+    callback = (settings.PUBLIC_URL or "http://127.0.0.1:PORT") + reverse("social:complete", args=["github"])
+    advice = (
+        f"Register a GitHub OAuth app with the callback {callback}, and set GITHUB_CLIENT_ID and GITHUB_CLIENT_SECRET."
+    )
+    return Step("Sign-in", "Only you can sign in.", advice)
+
+
+def _claude() -> Step:
+    if settings.ANTHROPIC_API_KEY:
+        return Step("Claude", f"On, within ${settings.CLAUDE_DAILY_BUDGET:.2f} a day.")
+    advice = "Set ANTHROPIC_API_KEY for README fingerprints, a written dossier and the librarian's chat."
+    return Step("Claude", "Off. Shelves and search work without it.", advice)
+
+
+def _address() -> Step:
+    if not settings.PUBLIC_URL:
+        advice = "To open it to others, put it behind a TLS proxy and set UNSTARRED_URL and UNSTARRED_PROXIES."
+        return Step("Address", "The site answers only to localhost.", advice)
+    if settings.DEBUG or not settings.PUBLIC_URL.startswith("https://"):
+        return Step("Address", settings.PUBLIC_URL, "A public site needs https://, and UNSTARRED_DEBUG off.")
+    if not settings.PROXIES:
+        advice = "Set UNSTARRED_PROXIES, or all visitors will share the proxy's rate limits."
+        return Step("Address", settings.PUBLIC_URL, advice)
+    return Step("Address", settings.PUBLIC_URL)
