@@ -15,7 +15,7 @@ from catalog.github.credentials import oauth_app
 from catalog.github.errors import GitHubError
 from catalog.github.records import LOGIN
 from catalog.github.starrers import remove
-from catalog.github.store import one_writer
+from catalog.identity import one_writer
 from catalog.models import Removal, Starrer
 from catalog.models.github import RemovalQuerySet
 

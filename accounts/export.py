@@ -1,35 +1,18 @@
-"""Everything that the site holds on a person. Each app registers its share in its own `export.py`."""
+"""The account's and the stars' share of a person's export."""
 
-from collections.abc import Callable
 from typing import Any
 
 from django.contrib.auth.models import User
 from django.db.models import F
-from django.utils.module_loading import autodiscover_modules
 
 from accounts.people import account_of, starrer_of
 from catalog.models import Starrer
 
-Section = Callable[[User], Any]
-_sections: dict[str, Section] = {}
+
+def sections(user: User) -> dict[str, Any]:
+    return {"account": _account(user), "stars": _stars(user), "imported_stars": _imported_stars(user)}
 
 
-def section(name: str) -> Callable[[Section], Section]:
-    """Put what the decorated function returns for a user in their export, under `name`."""
-
-    def register(function: Section) -> Section:
-        _sections[name] = function
-        return function
-
-    return register
-
-
-def export(user: User) -> dict[str, Any]:
-    autodiscover_modules("export")
-    return {name: function(user) for name, function in sorted(_sections.items())}
-
-
-@section("account")
 def _account(user: User) -> dict[str, Any]:
     account, starrer = account_of(user), starrer_of(user)
     return {
@@ -42,12 +25,10 @@ def _account(user: User) -> dict[str, Any]:
     }
 
 
-@section("stars")
 def _stars(user: User) -> list[Any]:
     return _stars_of(starrer_of(user))
 
 
-@section("imported_stars")
 def _imported_stars(user: User) -> list[Any]:
     account = account_of(user)
     own = account.own_starrer if account else None

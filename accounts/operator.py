@@ -1,7 +1,6 @@
 """Gives the operator a shelf of their own where there is no OAuth app."""
 
 from contextlib import suppress
-from typing import Any
 
 from django.contrib.auth.models import User
 
@@ -14,9 +13,9 @@ from catalog.github.errors import GitHubError
 from catalog.github.starrers import store_person
 
 
-def link_to_token_owner(user: User, **_: Any) -> None:
-    """Runs when anybody signs in. If GitHub doesn't answer, the account page still offers to type a login."""
-    if user.is_superuser and account_of(user) is None:
+def link_to_token_owner(user: User) -> None:
+    """If GitHub doesn't answer, the account page still offers to type a login."""
+    if account_of(user) is None:
         with suppress(GitHubError):
             if owner := token_owner():
                 sync.begin(link(user, store_person(owner), Account.Proof.SITE_TOKEN))

@@ -18,7 +18,6 @@ urlpatterns = [
     path("account/sync", views.sync_status, name="sync-status"),
     path("account/sync/now", views.sync_now, name="sync-now"),
     path("account/login", views.link, name="account-link"),
-    path("account/export", views.download, name="account-export"),
     path("account/rejoin", views.rejoin, name="account-rejoin"),
     path("account/delete", views.delete, name="account-delete"),
 ]

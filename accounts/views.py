@@ -7,7 +7,7 @@ from django.contrib.auth import logout
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.models import AnonymousUser, User
 from django.core.exceptions import PermissionDenied
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils import timezone
@@ -16,7 +16,6 @@ from django.views.decorators.http import require_POST, require_safe
 from social_django import views as social
 
 from accounts import deletion, operator
-from accounts.export import export
 from accounts.models import Account
 from accounts.people import account_of, starrer_of
 from accounts.syncing import sync
@@ -90,14 +89,6 @@ def link(request: HttpRequest) -> HttpResponse:
         messages.error(request, str(refusal))
         return redirect("account")
     return redirect("/")
-
-
-@require_safe
-@never_cache
-@login_required
-def download(request: HttpRequest) -> HttpResponse:
-    headers = {"Content-Disposition": 'attachment; filename="unstarred.json"'}
-    return JsonResponse(export(cast(User, request.user)), json_dumps_params={"indent": 1}, headers=headers)
 
 
 @require_POST

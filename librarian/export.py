@@ -4,13 +4,15 @@ from typing import Any
 
 from django.contrib.auth.models import User
 
-from accounts.export import section
 from librarian.models import Portrait
 
 TURN = ("question", "asked_at", "by", "answer", "notes", "query", "returned", "messages")
 
 
-@section("conversations")
+def sections(user: User) -> dict[str, Any]:
+    return {"conversations": _conversations(user), "portrait": _portrait(user), "claude_spend": _spend(user)}
+
+
 def _conversations(user: User) -> list[Any]:
     return [
         {"title": each.title, "turns": [{field: getattr(turn, field) for field in TURN} for turn in each.turns.all()]}
@@ -18,11 +20,9 @@ def _conversations(user: User) -> list[Any]:
     ]
 
 
-@section("portrait")
 def _portrait(user: User) -> Any:
     return Portrait.objects.filter(user=user).values("asked_at", "text", "problem").first()
 
 
-@section("claude_spend")
 def _spend(user: User) -> list[Any]:
     return list(user.spend.order_by("pk").values("day", "role", "model", "cost", "input_tokens", "output_tokens"))

@@ -12,6 +12,8 @@ from catalog.models import Repo, Starrer
 class NoModel(Refusal):
     """No version is being served, or its files can't be read."""
 
+    status = 503
+
 
 @dataclass(frozen=True)
 class Visitor:

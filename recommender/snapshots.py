@@ -16,7 +16,7 @@ from catalog.jobs.locks import lock
 from catalog.jobs.progress import Progress
 from catalog.sample.store import remove_sample, sample_is_loaded
 from recommender import storage
-from recommender.models import ModelVersion, Snapshot
+from recommender.models import Feedback, ModelVersion, Report, Snapshot
 from recommender.picks import NoModel
 from recommender.signals import refreshed
 
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from recommender.engine.corpus import Corpus
 
 KEPT = 2  # The one before the newest stays until the next refresh, for the requests that are still using it.
+SAMPLE_KEPT_BY = (Feedback, Report)  # That a repo was only shown to somebody is no reason to keep it.
 
 
 def quietly(text: str, done: int = 0, total: int = 0) -> None:
@@ -42,7 +43,7 @@ def serve(version: ModelVersion, note: str = "", progress: Progress = quietly, c
             ModelVersion.objects.update(pinned=Q(pk=version.pk, pk__lt=last.pk))
         _mark(version, ModelVersion.Status.SERVED, note)
     if not version.sample:
-        remove_sample()
+        remove_sample(SAMPLE_KEPT_BY)
     settle(progress)
 
 

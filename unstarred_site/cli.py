@@ -8,7 +8,12 @@ import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
+import django
+from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
+from django.core.management import BaseCommand, ManagementUtility
+from django.db import InterfaceError, OperationalError, connections
+from psycopg import OperationalError as DriverError
 
 from catalog.errors import Refusal
 from unstarred_site import embedded, environment
@@ -61,9 +66,6 @@ def main() -> None:
 @contextmanager
 def site(*, database: bool = True, migrate: bool = True) -> Iterator[None]:
     """Set Django up as every command has it. Scripts and benchmarks begin with `with site():`."""
-    import django
-    from django.conf import settings
-    from django.db import connections
 
     environment.load_dotenv()
     os.environ["DJANGO_SETTINGS_MODULE"] = "unstarred_site.settings"
@@ -81,7 +83,7 @@ def site(*, database: bool = True, migrate: bool = True) -> Iterator[None]:
         gc.freeze()  # Forked workers go on sharing these pages, since the collector won't write to them.
         stack.callback(connections.close_all)
         if database:
-            from unstarred_site.operations import ownership, schema
+            from unstarred_site.operations import ownership, schema  # Models need Django set up.
 
             ownership.claim_database()
             if migrate:
@@ -93,10 +95,8 @@ def site(*, database: bool = True, migrate: bool = True) -> Iterator[None]:
 
 def explain(error: Exception) -> str | None:
     """What to say about a failure that is no bug of ours."""
-    from django.db import InterfaceError, OperationalError
-    from psycopg import OperationalError as DriverError
 
-    from catalog.text.encoder import EncoderUnavailable
+    from catalog.text.encoder import EncoderUnavailable  # numpy must load after `site` has limited its threads.
 
     if isinstance(error, Refusal | ImproperlyConfigured | EncoderUnavailable):
         return str(error)
@@ -112,7 +112,6 @@ def explain(error: Exception) -> str | None:
 
 
 def _execute(args: list[str]) -> None:
-    from django.core.management import BaseCommand, ManagementUtility
 
     class WithoutChecks(ManagementUtility):
         def fetch_command(self, subcommand: str) -> BaseCommand:

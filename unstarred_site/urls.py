@@ -1,10 +1,11 @@
 from django.contrib import admin
 from django.urls import include, path
 
-from unstarred_site.http import operator_link
+from unstarred_site.http import export, operator_link
 
 urlpatterns = [
     path("operator/<slug:token>", operator_link.sign_in, name="operator"),
+    path("account/export", export.download, name="account-export"),
     path("", include("accounts.urls")),
     path("admin/", admin.site.urls),
     path("", include("librarian.dossier.urls")),  # Before the shelves, which take any path under /u/.

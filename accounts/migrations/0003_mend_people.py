@@ -14,7 +14,7 @@ def claim_logins(apps: Apps, schema_editor: object) -> None:
     people.filter(pk__in=accounts.exclude(proof="none").values("starrer")).update(claimed=True)
     # Typing a login enrolled it. Those whom the crawl has visited have an errand, and were enrolled by that.
     typed = people.filter(pk__in=accounts.values("starrer"), source="github", claimed=False)
-    typed.exclude(errand__kind="own-repos").update(enrolled=False)
+    typed.exclude(errand__kind="own-repos").update(enrolled=False)  # type: ignore[misc]
 
 
 def part_github_accounts_from_admins(apps: Apps, schema_editor: object) -> None:

@@ -11,7 +11,7 @@ from django.db.models import Count, F, Q, QuerySet
 from django.utils import timezone
 
 from catalog.github.client import token_owner
-from catalog.github.store import one_writer
+from catalog.identity import one_writer
 from catalog.models import CrawlTask, Repo, Star, StarList, Starrer
 
 Kind = CrawlTask.Kind

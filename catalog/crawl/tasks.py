@@ -14,7 +14,8 @@ from catalog.crawl.plan import Rank, add_tasks
 from catalog.github.client import public_client, site_client
 from catalog.github.errors import NotFound
 from catalog.github.records import Person
-from catalog.github.store import merge, store_repos
+from catalog.github.store import store_repos
+from catalog.identity import merge
 from catalog.models import CrawlTask, Readme, Repo, Starrer
 
 Kind = CrawlTask.Kind

@@ -17,8 +17,9 @@ from catalog.github.client import Client
 from catalog.github.errors import Forbidden, NotFound
 from catalog.github.records import PAGE_SIZE, StarPage
 from catalog.github.starrers import set_private, store_person
-from catalog.github.store import one_writer, store_stars
+from catalog.github.store import store_stars
 from catalog.github.witnesses import stars_are_shown
+from catalog.identity import one_writer
 from catalog.models import StarList, Starrer
 
 

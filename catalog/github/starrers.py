@@ -3,7 +3,7 @@
 from django.db import transaction
 
 from catalog.github.records import Person
-from catalog.github.store import one_writer
+from catalog.identity import one_writer
 from catalog.models import Removal, Repo, StarList, Starrer
 
 

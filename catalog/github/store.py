@@ -1,34 +1,25 @@
-"""Puts what GitHub says about repos into the catalogue. A repo is its id: names change and are reused.
+"""Puts what GitHub says about repos into the catalogue.
 
 What is learned from a private person goes into unlisted rows alone, and no listed row ever takes anything from those.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 
-from django.db import IntegrityError, models, transaction
-from django.db.models import CharField, Exists, OuterRef, Q, QuerySet, Value
-from django.db.models.functions import Cast, Concat
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from catalog.github.records import RepoDetails
-from catalog.jobs.locks import lock
+from catalog.identity import displaced, identify, one_writer, references, unlisted_set_aside
 from catalog.models import CrawlTask, Fingerprint, Readme, Repo, RepoCount, Star, Starrer
-from catalog.text import vectors
 
 KEEP_UNSTARRED = timedelta(days=180)
 PRUNED_AT_ONCE = 10_000
 OURS = ("id", "owner", "blocked", "contest_id", "file_id", "imported", "shown_on")
-INHERITED = ("blocked", "contest_id", "imported")  # From a row that is merged into another.
 FROM_GITHUB = [field.name for field in Repo._meta.fields if field.name not in OURS]
 DETAILS = (CrawlTask, Fingerprint, Readme, RepoCount)  # These describe a repo, and are no reason to keep it.
-
-
-def one_writer() -> None:
-    """Wait for other writers, and hold them off until this transaction ends. Overlapping batches would deadlock."""
-    lock("catalogue")
 
 
 @transaction.atomic
@@ -55,34 +46,8 @@ def store_repos(found: Iterable[RepoDetails], *, public: bool = True) -> dict[in
         elif holder.github_id in (None, each.id):
             keys[each.id] = holder.pk
         else:
-            unlisted.append(replace(each, full_name=f"{each.full_name}~{each.id}"))
+            unlisted.append(replace(each, full_name=displaced(each.full_name, each.id)))
     return keys | _write(unlisted, parents, listed=False)
-
-
-@contextmanager
-def unlisted_set_aside(repos: QuerySet[Repo]) -> Iterator[None]:
-    """For a public writer, in its transaction: it meets no unlisted row among `repos`, and its rows then replace those.
-
-    Even a primary key that was given out earlier would show, since the search index catches up by it.
-    """
-    rows = list(repos.filter(listed=False).only("github_id", "full_name", "text", *INHERITED))
-    nameless = Concat(Value("~"), Cast("pk", CharField()))
-    Repo.objects.filter(pk__in=[row.pk for row in rows]).update(github_id=None, full_name=nameless)
-    yield
-    by_id = Repo.objects.in_bulk([row.github_id for row in rows if row.github_id], field_name="github_id")
-    by_name = {each.full_name.lower(): each for each in Repo.objects.named(*(row.full_name for row in rows))}
-    successors = {}
-    for row in rows:
-        holder = by_id.get(row.github_id) or by_name.get(row.full_name.lower())
-        if holder and (holder.github_id in (None, row.github_id) or row.github_id is None):
-            successors[row] = holder.pk
-        else:
-            row.full_name += f"~{row.github_id}" if holder else ""
-            row.save(update_fields=["github_id", "full_name"])
-    RepoCount.objects.filter(repo__in=successors).delete()
-    _hand_over(successors)
-    if text_ids := [row.text_id for row in successors if row.text_id]:
-        vectors.prune_unused(text_ids)  # A vector depends a little on the texts that were encoded with it.
 
 
 @transaction.atomic
@@ -99,14 +64,6 @@ def store_stars(starrer: Starrer, stars: Sequence[tuple[RepoDetails, datetime | 
     return list(dates)
 
 
-@transaction.atomic
-def merge(duplicate: Repo, into: int) -> None:
-    """Two rows turned out to be one repo: hand whatever refers to `duplicate` to the other."""
-    one_writer()
-    Repo.objects.filter(pk=into, listed=False).update(listed=duplicate.listed)
-    _hand_over({duplicate: into})
-
-
 def unlist_unless_starred(repos: QuerySet[Repo]) -> None:
     """For repos that are due to be deleted: one that only private stars or feedback keep would give those away."""
     starred = Star.objects.filter(repo=OuterRef("pk"), starrer__private=False)
@@ -119,7 +76,7 @@ def prune_repos() -> None:
     seen_lately = RepoCount.objects.filter(repo=OuterRef("pk"), seen_at__gte=timezone.now() - KEEP_UNSTARRED)
     unused = Repo.objects.filter(Q(listed=False) | ~Exists(seen_lately), blocked=False, imported=False, contest_id=None)
     expired = unused.exclude(github_id=None)
-    for relation in _references():
+    for relation in references():
         if relation.related_model not in DETAILS:
             referrers = relation.related_model._base_manager.filter(**{relation.field.name: OuterRef("pk")})
             unused = unused.exclude(Exists(referrers))
@@ -127,26 +84,6 @@ def prune_repos() -> None:
         one_writer()
         unlist_unless_starred(expired)
         Repo.objects.filter(pk__in=unused.exclude(github_id=None)[:PRUNED_AT_ONCE]).delete()
-
-
-def _references() -> list[models.ManyToOneRel]:
-    """From every app, including those that this one may not import."""
-    relations = (each for each in Repo._meta.get_fields(include_hidden=True) if isinstance(each, models.ManyToOneRel))
-    return [relation for relation in relations if relation.on_delete is not models.DO_NOTHING]
-
-
-def _hand_over(successors: dict[Repo, int]) -> None:
-    """Delete each of these repos, and have whatever referred to it refer to its successor."""
-    keys = {old.pk: new for old, new in successors.items()}
-    for relation in _references():
-        referrers, column = relation.related_model._base_manager, relation.field.attname
-        for key, old in referrers.filter(**{f"{column}__in": keys}).values_list("pk", column):
-            with suppress(IntegrityError), transaction.atomic():  # The other has one already.
-                referrers.filter(pk=key).update(**{column: keys[old]})
-    Repo.objects.filter(pk__in=keys).delete()
-    for old, new in successors.items():
-        inherited = {name: value for name in INHERITED if (value := getattr(old, name))}
-        Repo.objects.filter(pk=new).update(**inherited)
 
 
 def _write(repos: list[RepoDetails], parents: dict[int, int], listed: bool) -> dict[int, int]:
@@ -170,17 +107,8 @@ def _recognise(repos: list[RepoDetails]) -> dict[int, Repo]:
     known = Repo.objects.in_bulk([each.id for each in repos], field_name="github_id")
     holders = {row.full_name.lower(): row for row in Repo.objects.named(*(each.full_name for each in repos))}
     for each in repos:
-        holder = holders.get(each.full_name.lower())
-        if holder is None or holder.github_id == each.id:
-            continue
-        if holder.github_id is not None:
-            # Renamed or deleted. It keeps its stars, and comes back when its id is next seen.
-            Repo.objects.filter(pk=holder.pk).update(full_name=f"{holder.full_name}~{holder.github_id}", gone=True)
-        elif each.id in known:
-            merge(holder, into=known[each.id].pk)
-            known[each.id].refresh_from_db()
-        else:
-            known[each.id] = holder
+        if row := identify(each.id, known.get(each.id), holders.get(each.full_name.lower())):
+            known[each.id] = row
     return known
 
 

@@ -5,7 +5,7 @@ from datetime import datetime
 from django.db.backends.utils import CursorWrapper
 from django.db.models import Max
 
-from catalog.github.store import merge
+from catalog.identity import displaced, identify, is_displaced
 from catalog.importing.scratch import script
 from catalog.models import Fingerprint, Repo, RepoCount, Star
 
@@ -29,17 +29,14 @@ def _settle_name(github_id: int, name: str, seen_at: datetime | None) -> None:
     later = seen_at is not None and all(
         _seen_before(repo, seen_at) for repo in (own, holder) if repo and repo.github_id
     )
-    if own and holder and holder.github_id is None:
-        merge(holder, into=own.pk)
-    elif holder and later:
-        Repo.objects.filter(pk=holder.pk).update(full_name=f"{holder.full_name}~{holder.github_id}", gone=True)
+    identify(github_id, own, holder, latest=later)
     if own and later:
         # One that had only lost its name is back. One that GitHub said was gone is still gone.
-        gone = own.gone and "~" not in own.full_name
+        gone = own.gone and not is_displaced(own)
         Repo.objects.filter(pk=own.pk).update(full_name=name, text=None, gone=gone)
         Fingerprint.objects.filter(repo=own).update(text=None)
     elif not own and holder and not later:
-        Repo.objects.create(github_id=github_id, full_name=f"{name}~{github_id}", gone=True)
+        Repo.objects.create(github_id=github_id, full_name=displaced(name, github_id), gone=True)
 
 
 def _seen_before(repo: Repo, moment: datetime) -> bool:

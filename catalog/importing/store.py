@@ -8,7 +8,7 @@ from django.db.backends.utils import CursorWrapper
 from django.db.models.expressions import RawSQL
 from django.utils import timezone
 
-from catalog.github.store import one_writer, unlisted_set_aside
+from catalog.identity import one_writer, unlisted_set_aside
 from catalog.importing.doubts import check_ids_against_stored
 from catalog.importing.people import store_people
 from catalog.importing.repos import store_repos

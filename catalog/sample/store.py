@@ -1,12 +1,15 @@
 """Putting the sample into the catalogue, and taking it out again."""
 
-from django.contrib.auth import get_user_model
+from collections.abc import Iterable
+
 from django.db import connection, transaction
-from django.db.models import Exists, ForeignObjectRel, Model, OuterRef
+from django.db.models import Exists, Model, OuterRef
 
 from catalog.github.store import unlist_unless_starred
-from catalog.models import Fingerprint, Repo, Starrer
+from catalog.models import CrawlTask, Fingerprint, Readme, Repo, RepoCount, Star, Starrer
 from catalog.sample.interests import INTERESTS, simulated_people
+
+KEPT_BY: tuple[type[Model], ...] = (CrawlTask, Fingerprint, Readme, RepoCount, Star)
 
 
 def sample_is_loaded() -> bool:
@@ -15,7 +18,7 @@ def sample_is_loaded() -> bool:
 
 @transaction.atomic
 def load_sample() -> None:
-    """Add whatever of the set is missing. A repo that is already there is left as it is."""
+    """Add whatever of the sample is missing. A repo that is already there is left as it is."""
     repos = [
         Repo(
             full_name=each.full_name,
@@ -45,29 +48,17 @@ def load_sample() -> None:
 
 
 @transaction.atomic
-def remove_sample() -> None:
-    """Delete the set. A repo that something real refers to stays, with nothing but its name."""
+def remove_sample(also_kept_by: Iterable[type[Model]]) -> None:
+    """Delete the sample. A repo stays, as a bare name, if it has a fork or a row in one of the tables that keep it."""
     Starrer.objects.filter(source=Starrer.Source.SAMPLE).delete()
     # Locked first, so that nobody saves one between the check and the deletion.
     samples = Repo.objects.filter(
         pk__in=list(Repo.objects.filter(sample=True).select_for_update().values_list("pk", flat=True))
     )
-    unused = samples.filter(blocked=False)
-    for relation in Repo._meta.get_fields(include_hidden=True):
-        if isinstance(relation, ForeignObjectRel) and _is_real(model := relation.field.model):
-            unused = unused.exclude(Exists(model._base_manager.filter(**{relation.field.name: OuterRef("pk")})))
+    unused = samples.filter(~Exists(Repo.objects.filter(parent=OuterRef("pk"))), blocked=False)
+    for model in (*KEPT_BY, *also_kept_by):
+        unused = unused.exclude(Exists(model._base_manager.filter(repo=OuterRef("pk"))))
     unused.delete()
     unlist_unless_starred(samples)
     Fingerprint.objects.filter(repo__in=samples).update(text=None)
     samples.update(description="", language="", topics=[], text=None, sample=False)
-
-
-def _is_real(model: type[Model]) -> bool:
-    """Rows of the catalogue and of visitors are real. The rest, such as a model's vectors, were only computed."""
-    owned = model._meta.app_label == "catalog" or _is_personal(model, frozenset())
-    return owned and not getattr(model, "only_shown", False)
-
-
-def _is_personal(model: type[Model], seen: frozenset[type[Model]]) -> bool:
-    owners = {field.related_model for field in model._meta.fields if isinstance(field.related_model, type)} - seen
-    return model in (get_user_model(), Starrer) or any(_is_personal(owner, seen | {model}) for owner in owners)

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterable
+from dataclasses import asdict
 from typing import Any
 
 from django.db.models import Count
@@ -11,7 +12,7 @@ from catalog.errors import Refusal
 from catalog.models import Repo
 from catalog.vocabulary import CATEGORIES, MATURITIES
 from librarian.guard import Guard
-from librarian.search.coverage import counts
+from librarian.search.coverage import coverage
 from librarian.search.forms import BadQuery, query_from
 from librarian.search.query import NAME, Query
 from librarian.search.results import Results, findable, load, resolve, search
@@ -107,7 +108,7 @@ class Toolbox:
     def corpus(self) -> dict[str, Any]:
         repos = findable(Visitor())
         languages = repos.exclude(language="").values_list("language").annotate(n=Count("*")).order_by("-n")[:10]
-        return counts() | {
+        return asdict(coverage()) | {
             "holds_the_sample": repos.filter(sample=True).exists(),
             "languages": dict(languages),
         }

@@ -32,9 +32,9 @@ STATUSES = {
 class Failed(Unavailable):
     """The API failed. `billed` is off only where the request is known to have cost nothing."""
 
-    def __init__(self, message: str, *, billed: bool, status: int | None = None) -> None:
+    def __init__(self, message: str, *, billed: bool, claude_status: int | None = None) -> None:
         super().__init__(message)
-        self.billed, self.status = billed, status
+        self.billed, self.claude_status = billed, claude_status
 
 
 def why_not(user: Person | None = None) -> str:
@@ -88,7 +88,9 @@ def calling(spend: Spend | None = None) -> Iterator["Anthropic"]:
         status = error.status_code
         # An error inside a stream has status 200, and a gateway can fail after the API has done the work.
         billed = status < 400 or (status >= 500 and status not in (500, 501, 503, 529))
-        failure = Failed(STATUSES.get(status, f"Claude's API failed (HTTP {status})."), billed=billed, status=status)
+        failure = Failed(
+            STATUSES.get(status, f"Claude's API failed (HTTP {status})."), billed=billed, claude_status=status
+        )
         failure.__cause__ = error
     except (anthropic.APIConnectionError, httpx2.TransportError) as error:
         unsent = isinstance(error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout)

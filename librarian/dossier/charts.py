@@ -43,17 +43,30 @@ class Column:
     blocks: tuple[Block, ...]
 
 
-def charts_of(facts: Facts) -> dict[str, object]:
+@dataclass(frozen=True)
+class Charts:
+    ribbon: list[Block]
+    languages: list[Row]
+    columns: list[Column] | None
+    period: str | None
+    dates: list[date] | None
+    bands: list[Row] | None
+    own_repos: list[Row] | None
+
+
+def charts_of(facts: Facts) -> Charts:
     drift, popularity, own_repos = facts.drift, facts.popularity, facts.own_repos
-    return {
-        "ribbon": _stack([each.share for each in facts.interests], 100),
-        "languages": _rows((each.name, each.share) for each in facts.languages),
-        "columns": drift and _columns(drift),
-        "period": drift and PERIODS[drift.months],
-        "dates": drift and [date.fromisoformat(day) for day in (drift.first, drift.middle, drift.last)],
-        "bands": popularity and _rows((band.name, band.share, band.usual) for band in popularity.bands),
-        "own_repos": own_repos and _rows((each.language, each.built, each.starred) for each in own_repos.languages),
-    }
+    return Charts(
+        ribbon=_stack([each.share for each in facts.interests], 100),
+        languages=_rows((each.name, each.share) for each in facts.languages),
+        columns=_columns(drift) if drift else None,
+        period=PERIODS[drift.months] if drift else None,
+        dates=[date.fromisoformat(day) for day in (drift.first, drift.middle, drift.last)] if drift else None,
+        bands=_rows((band.name, band.share, band.usual) for band in popularity.bands) if popularity else None,
+        own_repos=_rows((each.language, each.built, each.starred) for each in own_repos.languages)
+        if own_repos
+        else None,
+    )
 
 
 def _rows(lines: Iterable[tuple[str, *tuple[float | None, ...]]]) -> list[Row]:

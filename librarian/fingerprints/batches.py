@@ -40,7 +40,7 @@ def submit(work: Sequence[Due]) -> None:
         with client.calling() as api:
             batch.remote_id = api.messages.batches.create(requests=requests).id
     except client.Failed as failure:
-        if not failure.billed and failure.status != 500:  # A server can fail after it has taken the batch.
+        if not failure.billed and failure.claude_status != 500:  # A server can fail after it has taken the batch.
             _withdraw(batch, str(failure))
         raise
     batch.save(update_fields=["remote_id"])
@@ -58,7 +58,9 @@ def collect(batch: Batch) -> Counter[Reading.State]:
                 return Counter()
             results = {each.custom_id: each.result for each in api.messages.batches.results(batch.remote_id)}
     except client.Failed as failure:
-        if failure.status == 404:  # Perhaps the key is another account's for now. The batch waits for the right one.
+        if (
+            failure.claude_status == 404
+        ):  # Perhaps the key is another account's for now. The batch waits for the right one.
             return Counter()
         raise
     states = _store(batch, results)

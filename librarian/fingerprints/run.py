@@ -61,7 +61,7 @@ def fingerprint(progress: Progress, limit: int | None = None) -> Counter[Reading
         except budget.OverBudget:
             pass  # A visitor took the last of it meanwhile.
         except client.Failed as failure:
-            if failure.status not in NO_BATCHES:
+            if failure.claude_status not in NO_BATCHES:
                 raise
             states += _one_by_one(work, progress)
     if failed:
@@ -97,7 +97,7 @@ def _one_by_one(work: list[Due], progress: Progress) -> Counter[Reading.State]:
             readings.put_back(Reading.objects.filter(pk=each.reading.pk), str(refusal))
             break
         except client.Failed as failure:
-            if failure.status in REJECTIONS:
+            if failure.claude_status in REJECTIONS:
                 states[readings.close(each.reading, Reading.State.ERRORED, cause := str(failure))] += 1
                 rejected.append(each.reading)
                 continue

@@ -1,5 +1,8 @@
 """How much is known about the catalogue, so that a filter on a seldom known value doesn't pass for a lack of repos."""
 
+from dataclasses import asdict, dataclass
+from typing import cast
+
 from django.core.cache import caches
 from django.db.models import Count
 
@@ -10,16 +13,18 @@ ENOUGH = 0.8
 SECONDS = 600
 
 
-def counts() -> dict[str, int]:
-    def count() -> dict[str, int]:
-        return Repo.objects.showable().aggregate(
-            repos=Count("pk"),
-            star_counts=Count("stargazers_count"),
-            push_dates=Count("pushed_at"),
-            fingerprints=Count("fingerprint"),
-        )
+@dataclass(frozen=True)
+class Coverage:
+    """How many repos can be shown, and how many of those have each value."""
 
-    return caches["local"].get_or_set("search-coverage", count, SECONDS) or {}
+    repos: int
+    star_counts: int
+    push_dates: int
+    fingerprints: int
+
+
+def coverage() -> Coverage:
+    return cast(Coverage, caches["local"].get_or_set("search-coverage", _count, SECONDS))
 
 
 def gaps(only: RepoFilter) -> list[str]:
@@ -28,10 +33,20 @@ def gaps(only: RepoFilter) -> list[str]:
         "push_dates": only.active_since,
         "fingerprints": only.category or only.maturity,
     }
-    shares = {name: counts()[name] / max(counts()["repos"], 1) for name, used in needed.items() if used}
+    shares = {name: asdict(coverage())[name] / max(coverage().repos, 1) for name, used in needed.items() if used}
     return [
         f"{name.replace('_', ' ').capitalize()} are known for only {share:.0%} of the repos here, "
         "and the filter leaves out the rest."
         for name, share in shares.items()
         if share < ENOUGH
     ]
+
+
+def _count() -> Coverage:
+    counts = Repo.objects.showable().aggregate(
+        repos=Count("pk"),
+        star_counts=Count("stargazers_count"),
+        push_dates=Count("pushed_at"),
+        fingerprints=Count("fingerprint"),
+    )
+    return Coverage(**counts)

@@ -22,8 +22,6 @@ class Visit(models.Model):
 class Impression(models.Model):
     """A pick that a person has had before them. The version and probability are those of its latest visit."""
 
-    only_shown = True  # No reason to keep a repo when the sample goes.
-
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="impressions", db_index=False)
     repo = models.ForeignKey(Repo, models.CASCADE, related_name="impressions")
     visits = models.IntegerField(default=1, help_text="During how many visits it was shown.")
@@ -49,8 +47,6 @@ class Feed(models.Model):
 
 
 class FeedEntry(models.Model):
-    only_shown = True  # No reason to keep a repo when the sample goes.
-
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="feed_entries", db_index=False)
     repo = models.ForeignKey(Repo, models.CASCADE, related_name="feed_entries")
     created_at = models.DateTimeField()

@@ -18,7 +18,7 @@ class ShowRefusals(MiddlewareMixin):
     def process_exception(self, request: Any, error: Exception) -> HttpResponse | None:
         if not isinstance(error, Refusal):
             return None
-        status = 503 if isinstance(error, NoModel) else getattr(error, "status", 400)
+        status = error.status
         if request.htmx:
             return HttpResponse(str(error), "text/plain; charset=utf-8", status)  # site.js shows it.
         if isinstance(error, NoModel):

@@ -13,6 +13,7 @@ from accounts.models import Account
 from accounts.people import starrer_of
 from catalog.models import Star, Starrer
 from tests.fixtures.github import run_tasks
+from unstarred_site.http.operator_link import new_link
 
 
 def test_signing_in_uses_pkce_and_asks_for_no_scopes(github, sign_in_as, client):
@@ -94,11 +95,11 @@ def test_without_an_oauth_app_the_page_says_what_to_create(github, client):
     assert "GITHUB_CLIENT_SECRET" in page
 
 
-def test_the_operator_is_the_owner_of_the_token(github, token_owner, client, admin_user):
+def test_the_operator_is_the_owner_of_the_token(github, token_owner, client):
     token_owner.star(github.repo("a/b"))
     token_owner.private = True
-    client.force_login(admin_user)
-    starrer = starrer_of(admin_user)
+    client.get(new_link(""))
+    starrer = starrer_of(get_user(client))
     assert (starrer.login, starrer.private, starrer.stars.count()) == ("keeper", True, 1)
     assert [call.caller for call in github.asked("starred")] == ["anonymous", token_owner]
 

@@ -9,6 +9,7 @@ from catalog.sample.store import remove_sample
 from recommender import feedback, impressions
 from recommender.models import Impression, Visit
 from recommender.picks import Pick, Shelf
+from recommender.snapshots import SAMPLE_KEPT_BY
 from recommender.tidy import tidy
 from tests.fixtures.people import cards
 
@@ -72,7 +73,7 @@ def test_a_sample_repo_outlasts_the_sample_if_it_was_saved_but_not_if_it_was_onl
     show(user, shown, saved)
     feedback.give(user, saved, "saved")
 
-    remove_sample()
+    remove_sample(SAMPLE_KEPT_BY)
 
     assert list(Repo.objects.all()) == [saved]
 

@@ -8,10 +8,10 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from accounts.export import export
 from catalog.models import Repo
 from recommender import feedback, feeds, reports, saved
 from tests.fixtures.people import make_person
+from unstarred_site.http.export import export
 
 awkward = st.lists(st.sampled_from([*"=+-@\t\r\n \"',;\\*_`[]()<>!&#|~中a", "&amp;", "<b>", "javascript:"])).map(
     "".join

@@ -19,6 +19,7 @@ from catalog.sample.store import remove_sample
 from librarian.fingerprints import readings
 from librarian.models import Word
 from recommender import snapshots
+from recommender.snapshots import SAMPLE_KEPT_BY
 from tests.fixtures.github import run_tasks
 from tests.fixtures.github_world import World
 
@@ -137,7 +138,7 @@ def test_private_stars_and_feedback_keep_no_repo_on_show(served, github, sign_in
     client.put("/api/v1/me/feedback/saved/junegunn/fzf")
     RepoCount.objects.update(seen_at=timezone.now() - KEEP_UNSTARRED)
     prune_repos()
-    remove_sample()
+    remove_sample(SAMPLE_KEPT_BY)
     snapshots.settle()
     assert (Repo.objects.count(), Repo.objects.showable().count()) == (3, 0)
     assert "junegunn/fzf" in client.get("/saved").text

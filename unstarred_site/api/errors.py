@@ -6,12 +6,11 @@ from rest_framework import exceptions, views
 from rest_framework.response import Response
 
 from catalog.errors import Refusal
-from recommender.picks import NoModel
 
 
 def answer(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, Refusal):
-        return Response({"detail": str(error)}, 503 if isinstance(error, NoModel) else getattr(error, "status", 400))
+        return Response({"detail": str(error)}, error.status)
     if isinstance(error, exceptions.ValidationError):
         return Response({"detail": _sentence(error.detail)}, 400)
     if isinstance(error, exceptions.NotAuthenticated):

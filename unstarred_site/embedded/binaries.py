@@ -1,5 +1,6 @@
 """PostgreSQL's programs, from conda-forge."""
 
+import asyncio
 import os
 import shutil
 import sys
@@ -27,7 +28,6 @@ def program(name: str) -> Path:
 
 
 def _install(prefix: Path) -> None:
-    import asyncio
 
     from rattler import Gateway, VirtualPackage, install, solve
 

@@ -8,6 +8,8 @@ from django.urls import reverse
 from catalog import jobs
 from catalog.github.credentials import ANONYMOUS, oauth_app, site_credential
 from catalog.models import Job
+from recommender.models import ModelVersion, Snapshot
+from recommender.readiness import readiness
 from unstarred_site.services import workers
 
 JOBS = "admin:catalog_job_changelist"
@@ -35,7 +37,6 @@ def _jobs() -> Step:
 
 
 def _stars() -> Step:
-    from recommender.readiness import readiness
 
     have = readiness()
     state = f"{have.stars:,} real stars from {have.people:,} people."
@@ -46,7 +47,6 @@ def _stars() -> Step:
 
 
 def _model() -> Step:
-    from recommender.models import ModelVersion, Snapshot
 
     version, snapshot = ModelVersion.objects.served(), Snapshot.objects.current()
     if not version or not snapshot:

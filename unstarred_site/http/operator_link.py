@@ -13,6 +13,8 @@ from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET
 
+from accounts.operator import link_to_token_owner
+
 USERNAME = "operator@localhost"  # No GitHub login has an @.
 VALID_SECONDS = 24 * 3600
 
@@ -33,6 +35,7 @@ def sign_in(request: HttpRequest, token: str) -> HttpResponse:
         rights = {"is_staff": True, "is_superuser": True, "password": make_password(None)}
         user, _ = User.objects.get_or_create(username=USERNAME, defaults=rights)
         auth.login(request, user, backend="django.contrib.auth.backends.ModelBackend")
+        link_to_token_owner(user)
     elif not request.user.is_authenticated:
         messages.error(request, "That link has been used or has expired. `unstarred operator_link` prints a new one.")
     return redirect("/")

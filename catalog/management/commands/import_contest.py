@@ -5,6 +5,7 @@ from typing import Any
 from django.core.management.base import BaseCommand
 
 from catalog import jobs
+from catalog.importing.contest import import_contest
 
 
 class Command(BaseCommand):
@@ -14,7 +15,6 @@ class Command(BaseCommand):
         parser.add_argument("folder", type=Path, help="with data.txt and repos.txt, and perhaps lang.txt and test.txt")
 
     def handle(self, *args: Any, folder: Path, **options: Any) -> None:
-        from catalog.importing.contest import import_contest
 
         with jobs.running("import_contest") as progress:
             imported = import_contest(folder, progress)

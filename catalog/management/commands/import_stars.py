@@ -5,6 +5,7 @@ from typing import Any
 from django.core.management.base import BaseCommand
 
 from catalog import jobs
+from catalog.importing.stars import Options, import_stars
 
 
 def field_and_column(text: str) -> tuple[str, str]:
@@ -35,7 +36,6 @@ class Command(BaseCommand):
         add("--date-order", choices=["dmy", "mdy"], help="how to read 01/02/2024")
 
     def handle(self, *args: Any, **given: Any) -> None:
-        from catalog.importing.stars import Options, import_stars
 
         options = Options(
             repos=given["repos"] and Path(given["repos"]),

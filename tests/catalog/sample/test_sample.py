@@ -35,7 +35,7 @@ def test_removal_keeps_only_the_names_of_repos_that_somebody_real_starred():
     load_sample()
     ann = Starrer.objects.create(source="imported", login="ann")
     Star.objects.create(starrer=ann, repo=Repo.objects.get(full_name="pallets/flask"), exact=False)
-    remove_sample()
+    remove_sample(())
     left = Repo.objects.values_list("full_name", "description", "language", "topics", "sample")
     assert list(left) == [("pallets/flask", "", "", [], False)]
     assert Star.objects.get().starrer == ann and not sample_is_loaded()

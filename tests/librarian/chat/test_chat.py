@@ -9,7 +9,6 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from accounts.export import export
 from catalog.models import Repo
 from librarian.chat import dialogue, turns
 from librarian.models import Conversation, Spend, Turn
@@ -18,6 +17,7 @@ from librarian.tidy import tidy
 from recommender import feedback
 from tests.fixtures import claude_replies as replies
 from tests.fixtures.claude_replies import Reply, call
+from unstarred_site.http.export import export
 
 HTMX = {"HX-Request": "true"}
 SEARCH = call("search", text="terminal file manager")

@@ -93,7 +93,7 @@ def test_every_dated_star_is_in_one_period_and_every_column_fits(rows):
 
     assert len(drift.periods) <= MAX_PERIODS and sum(each.stars for each in drift.periods) == len(rows)
     assert sum(each.by_interest[0] for each in drift.periods) == sum(name == "a" for _, name in rows)
-    blocks = [block for column in charts_of(Facts(drift=drift))["columns"] for block in column.blocks]
+    blocks = [block for column in charts_of(Facts(drift=drift)).columns for block in column.blocks]
     assert min(block.start for block in blocks) == pytest.approx(TOP, abs=0.02)
     assert max(block.start + block.size for block in blocks) == pytest.approx(BASE, abs=0.02)
 

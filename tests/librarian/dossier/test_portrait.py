@@ -6,7 +6,6 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
-from accounts.export import export
 from accounts.models import Account
 from catalog.models import Repo, Star, Starrer
 from librarian.chat import turns
@@ -17,6 +16,7 @@ from librarian.models import Conversation, Portrait, Role, Spend
 from recommender import feedback
 from recommender.visitors import visitor_of
 from tests.fixtures.claude_replies import OVERLOADED, REFUSAL, Reply
+from unstarred_site.http.export import export
 
 WORDS = "You keep django/django within reach."
 

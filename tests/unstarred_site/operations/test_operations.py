@@ -12,9 +12,8 @@ from django_q.scheduler import scheduler
 
 from catalog.models import Job, JobRequest
 from tests.fixtures.browser import sign_in
-from unstarred_site import tidy
 from unstarred_site.http import checklist
-from unstarred_site.operations import schedule
+from unstarred_site.operations import schedule, tidy
 
 pytestmark = pytest.mark.django_db
 JOBS = "/admin/catalog/job/"

@@ -1,11 +1,24 @@
-from importlib import import_module
 from typing import Any
 
-from django.apps import apps
 from django.core.management import BaseCommand
-from django.utils.module_loading import module_has_submodule
 
+import accounts.tidy
+import catalog.tidy
+import librarian.tidy
+import recommender.tidy
+import unstarred_site.api.tidy
+import unstarred_site.operations.tidy
 from catalog import jobs
+
+# From the top layer down, since a row that goes may leave one below it unused.
+STEPS = {
+    "the site": unstarred_site.operations.tidy.tidy,
+    "the API": unstarred_site.api.tidy.tidy,
+    "the librarian": librarian.tidy.tidy,
+    "the recommender": recommender.tidy.tidy,
+    "the accounts": accounts.tidy.tidy,
+    "the catalogue": catalog.tidy.tidy,
+}
 
 
 class Command(BaseCommand):
@@ -13,7 +26,6 @@ class Command(BaseCommand):
 
     def handle(self, **options: Any) -> None:
         with jobs.running("tidy") as progress:
-            for app in apps.get_app_configs():
-                if module_has_submodule(app.module, "tidy"):
-                    progress(f"Tidying {app.label}")
-                    import_module(f"{app.name}.tidy").tidy()
+            for name, tidy in STEPS.items():
+                progress(f"Tidying {name}")
+                tidy()

@@ -4,7 +4,7 @@ from django.contrib.auth.models import User
 from django.db import connection, models
 from django.test.utils import CaptureQueriesContext
 
-from accounts.export import export
+from unstarred_site.http.export import export
 
 NOT_EXPORTED = {
     "admin.LogEntry",  # What an operator did to the site.
