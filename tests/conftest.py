@@ -1,3 +1,7 @@
+from pathlib import Path
+
+import pytest
+
 pytest_plugins: list[str] = [
     "tests.fixtures.browser",
     "tests.fixtures.people",
@@ -6,3 +10,20 @@ pytest_plugins: list[str] = [
     "tests.fixtures.served",
     "tests.fixtures.trained",
 ]
+
+# The tests in each of these folders share models that are slow to make, so one process runs them all. Groups go
+# first, which is safe only for tests that commit nothing to the tests' database.
+GROUPS = ["recommender/engine", "upgrades"]
+
+
+def pytest_xdist_auto_num_workers(config):
+    """Files that are named run in this process, since each worker would start a database and train for itself."""
+    return 0 if all(Path(arg.partition("::")[0]).is_file() for arg in config.args) else None
+
+
+@pytest.hookimpl(tryfirst=True)  # Before xdist reads the marks.
+def pytest_collection_modifyitems(items):
+    for item in items:
+        for group in GROUPS:
+            if item.path.is_relative_to(Path(__file__).parent / group):
+                item.add_marker(pytest.mark.xdist_group(group))

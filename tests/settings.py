@@ -24,6 +24,9 @@ os.environ.update(
     GITHUB_URL="http://127.0.0.1:9",
     GITHUB_API_URL="http://127.0.0.1:9",
     ANTHROPIC_BASE_URL="http://127.0.0.1:9",
+    # Tests are the parallelism here, and a model comes out the same however many cores there are.
+    OMP_NUM_THREADS="1",
+    OPENBLAS_NUM_THREADS="1",
 )
 
 from unstarred_site.settings import *  # noqa: E402, F403
