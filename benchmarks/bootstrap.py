@@ -54,7 +54,7 @@ def populate(github: GitHub, folder: Path) -> None:
 def watch(started: float, minutes: float) -> None:
     from catalog.models import Job
     from recommender.models import ModelVersion
-    from recommender.readiness import readiness
+    from recommender.versions.readiness import readiness
 
     states: dict[str, str] = {}
     while (elapsed := time.monotonic() - started) < 60 * minutes:

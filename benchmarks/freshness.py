@@ -19,32 +19,34 @@ DEPTH = 100
 def main() -> None:
     first, end = ((date.fromisoformat(text) - date(1970, 1, 1)).days for text in sys.argv[1:3])
     with site():
-        from recommender import loading, serving
+        from recommender import serving
         from recommender.engine.arrays import top
-        from recommender.engine.building import build_snapshot
-        from recommender.engine.history import History
-        from recommender.engine.metrics import interval
-        from recommender.engine.ranking import rank
-        from recommender.engine.seeker import Seeker, Upstream
+        from recommender.engine.data.trust import vetted
+        from recommender.engine.ranking.rerank import rank
+        from recommender.engine.retrieval.building import build_snapshot
+        from recommender.engine.retrieval.context import QueryContext, Retrieval
+        from recommender.engine.retrieval.history import History
+        from recommender.engine.training.metrics import interval
+        from recommender.versions import loading
 
-        served, corpus = serving.served(), loading.load_corpus(sample=False)
+        served, corpus = serving.current.served(), loading.load_corpus(sample=False)
         if served.row.version.config["stars"] > len(corpus.before(first).stars):
             raise SystemExit("The served version was trained on stars from the days to replay.")
-        towers, factors, stars = served.upstream.towers, served.upstream.factors, corpus.stars
+        towers, factors, stars = served.retrieval.towers, served.retrieval.factors, corpus.stars
         hits, frozen = {name: Counter() for name in ("shelf", "daily trending", "frozen trending", "stars")}, None
         for day in range(first, end):
             past, today = corpus.before(day), stars[stars.exact & (np.floor(stars.day) == day)]
-            snapshot = build_snapshot(past, towers, factors)
+            snapshot = build_snapshot(vetted(past), towers, factors)
             frozen = snapshot.trending(30) if frozen is None else frozen
             for person in np.unique(today.person):
                 history = History.in_corpus(past, snapshot, person)
-                seeker, wanted = (
-                    Seeker(Upstream(towers, factors, snapshot), history),
+                context, wanted = (
+                    QueryContext(Retrieval(towers, factors, snapshot, served.retrieval.sources), history),
                     today.repo[today.person == person],
                 )
                 new = ~np.isin(np.arange(len(corpus.repos)), history.seen)
                 lists = {
-                    "shelf": rank(seeker, served.ranker, DEPTH).rows,
+                    "shelf": rank(context, served.ranker, DEPTH).rows,
                     "daily trending": top(snapshot.trending(7) * new, DEPTH),
                     "frozen trending": top(frozen * new, DEPTH),
                     "stars": wanted,

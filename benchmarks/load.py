@@ -23,7 +23,7 @@ from tests.fixtures.claude import KEY, Claude
 from tests.fixtures.claude_replies import Reply
 
 STREAM_SECONDS = 15
-TRAIN_SAMPLE = "from recommender import snapshots, training; training.train_sample(snapshots.quietly)"
+TRAIN_SAMPLE = "from recommender import snapshots, training; training.train_sample(no_progress)"
 
 
 class Run:

@@ -12,11 +12,13 @@ PEOPLE = 100
 def main() -> None:
     with site():
         from catalog.filters import RepoFilter
-        from recommender import loading, serving, shelves
+        from recommender import serving
         from recommender.picks import Options, Visitor
+        from recommender.serving import shelves
+        from recommender.versions import loading
 
-        serving.prepare()
-        served = serving.served()
+        serving.current.prepare()
+        served = serving.current.served()
         exact = served.in_memory()
         visitors = [Visitor(person) for person in loading.corpus_people(sample=False).order_by("login")[:PEOPLE]]
         histories = [served.history(visitor) for visitor in visitors]
@@ -27,10 +29,10 @@ def main() -> None:
             for limit in (30, 300):
                 recalls, seconds = [], []
                 for history in histories:
-                    seeker = served.seeker(history, mask)
-                    wanted = exact.seeker(history, mask).nearest(seeker.query, limit)
+                    context = served.context(history, mask)
+                    wanted = exact.context(history, mask).nearest(context.query, limit)
                     began = time.perf_counter()
-                    found = seeker.nearest(seeker.query, limit)
+                    found = context.nearest(context.query, limit)
                     seconds.append(time.perf_counter() - began)
                     recalls.extend(np.isin(wanted, found))
                 print(f"| {name} | {limit} | {np.mean(recalls or 1):.1%} | {np.median(seconds) * 1000:.1f} |")

@@ -84,11 +84,12 @@ def warm_up(traffic: Traffic, rows: dict[str, list[Callable]]) -> Callable[[], N
 def scans(traffic: Traffic) -> list[float]:
     import torch
 
-    from recommender import serving, space
+    from recommender import serving
     from recommender.picks import Visitor
+    from recommender.serving import space
 
-    serving.prepare()
-    vectors = torch.tensor(serving.served().snapshot.vectors, dtype=torch.float32)
+    serving.current.prepare()
+    vectors = torch.tensor(serving.current.served().snapshot.vectors, dtype=torch.float32)
     queries = [torch.tensor(space.taste(Visitor(person)), dtype=torch.float32) for person in traffic.heavy]
 
     def scan(query: torch.Tensor) -> None:

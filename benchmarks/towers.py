@@ -14,23 +14,24 @@ from unstarred_site.cli import site
 def main() -> None:
     with site():
         from catalog.models import Repo
-        from recommender import loading, serving
-        from recommender.engine.content import Layout
-        from recommender.engine.evaluation import towers_alone
-        from recommender.engine.tower_training import TowerConfig, fit_towers
+        from recommender import serving
+        from recommender.engine.models.inputs import InputSpec
+        from recommender.engine.training.evaluation import towers_alone
+        from recommender.engine.training.tower_training import TowerConfig, fit_towers
         from recommender.picks import Visitor
+        from recommender.versions import loading
 
         corpus = loading.load_corpus(sample=False)
         began = time.perf_counter()
-        layout = Layout.fit(corpus, corpus, seed=0)
-        fit_towers(corpus, layout, layout.content(corpus.known_repos()), TowerConfig(), seed=0)
+        inputs = InputSpec.fit(corpus, corpus, corpus.now, seed=0)
+        fit_towers(corpus, inputs, inputs.content(corpus.known_repos()), TowerConfig(), seed=0)
         print(f"One fit on {len(corpus.stars):,} stars, from scratch: {time.perf_counter() - began:.1f} s")
         for path in sys.argv[1:]:
-            served, names = serving.served(), dict(Repo.objects.values_list("pk", "full_name"))
+            served, names = serving.current.served(), dict(Repo.objects.values_list("pk", "full_name"))
             rows = [
                 (person.login, names[served.snapshot.repos.id[row]], rank)
                 for person in loading.corpus_people(sample=False)
-                for rank, row in enumerate(towers_alone(served.seeker(served.history(Visitor(person)))), 1)
+                for rank, row in enumerate(towers_alone(served.context(served.history(Visitor(person)))), 1)
             ]
             pd.DataFrame(rows, columns=["user", "repo", "rank"]).to_csv(path, index=False)
 

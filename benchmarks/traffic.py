@@ -51,8 +51,8 @@ def quiet_site(**settings: str) -> Iterator[str]:
 class Traffic:
     def __init__(self, url: str, size: int) -> None:
         from catalog.models import Repo, Star
-        from recommender.loading import corpus_people
         from recommender.models import ModelVersion
+        from recommender.versions.loading import corpus_people
 
         self.url, self.size, self.random = url, size, random.Random(0)
         counted = corpus_people(ModelVersion.objects.served().sample).annotate(total=Count("stars__repo"))

@@ -17,11 +17,11 @@ class NoModel(Refusal):
 
 @dataclass(frozen=True)
 class Visitor:
-    """Whose shelf it is. Their stars, their own repos, and all that they liked or disliked stay off it."""
+    """Whose shelf it is. Their stars, their own repos, and all that they liked or dismissed stay off it."""
 
     starrer: Starrer | None = None
     liked: tuple[int, ...] = ()  # Count as their newest stars, the latest last.
-    disliked: tuple[int, ...] = ()  # Close relatives of these sink. The latest last.
+    dismissed: tuple[int, ...] = ()  # Close relatives of these sink. The latest last.
     ignored: frozenset[int] = frozenset()  # Their stars that have no influence.
     hidden: frozenset[int] = frozenset()
     muted_owners: frozenset[str] = frozenset()  # In lower case.
@@ -73,3 +73,13 @@ class Shelf:
     stars_used: int
     version_id: int
     more: bool  # Whether there is a next page.
+
+
+MAX_INTEREST_STARS = 3000  # The latest, from which interests are found.
+
+
+@dataclass(frozen=True)
+class Interest:
+    slug: str
+    name: str
+    repo_ids: tuple[int, ...]  # The most typical first.

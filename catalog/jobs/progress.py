@@ -22,6 +22,10 @@ class Progress(Protocol):
     def __call__(self, text: str, done: int = 0, total: int = 0) -> None: ...
 
 
+def no_progress(text: str, done: int = 0, total: int = 0) -> None:
+    """For work that nobody watches."""
+
+
 class Reporter:
     """Shows progress on stderr and stores it from a thread, whose connection is outside the job's transactions."""
 

@@ -6,7 +6,9 @@ from functools import cache
 
 import numpy as np
 
-NAME = "Xenova/all-MiniLM-L6-v2"
+NAME = "Xenova/all-MiniLM-L6-v2"  # Of the encoder that search and new models use.
+# Stored models name theirs, so an encoder stays here once it has been released, and its revision never changes.
+REVISIONS = {"Xenova/all-MiniLM-L6-v2": "751bff37182d3f1213fa05d7196b954e230abad9"}
 DIMENSIONS = 384
 MAX_TOKENS = 48
 BATCH = 32
@@ -23,16 +25,16 @@ def repo_text(full_name: str, *sentences: str) -> str:
 
 
 class Encoder:
-    def __init__(self, *, download: bool) -> None:
+    def __init__(self, name: str = NAME, *, download: bool) -> None:
         import onnxruntime
         from tokenizers import Padding, Tokenizer, Truncation
 
-        tokenizer = Tokenizer.from_file(_fetch("tokenizer.json", download))
+        tokenizer = Tokenizer.from_file(_fetch(name, "tokenizer.json", download))
         tokenizer.truncation, tokenizer.padding = Truncation(MAX_TOKENS), Padding()
         self.tokenizer = tokenizer.compile()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # Callers spread batches over threads, which scales better.
-        self.session = onnxruntime.InferenceSession(_fetch("onnx/model_quantized.onnx", download), options)
+        self.session = onnxruntime.InferenceSession(_fetch(name, "onnx/model_quantized.onnx", download), options)
 
     def encode(self, texts: Sequence[str]) -> np.ndarray:
         """Unit vectors, [texts, DIMENSIONS]. Fastest on about BATCH texts of similar length."""
@@ -45,17 +47,17 @@ class Encoder:
 
 
 @cache
-def encoder(*, download: bool = False) -> Encoder:
+def encoder(name: str = NAME, *, download: bool = False) -> Encoder:
     """The process's encoder. Only workers and commands download it, so that no page waits for a model hub."""
-    return Encoder(download=download)
+    return Encoder(name, download=download)
 
 
-def _fetch(filename: str, download: bool) -> str:
+def _fetch(name: str, filename: str, download: bool) -> str:
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
-    if isinstance(cached := try_to_load_from_cache(NAME, filename), str):
+    if isinstance(cached := try_to_load_from_cache(name, filename, revision=REVISIONS[name]), str):
         return cached
     try:
-        return hf_hub_download(NAME, filename, local_files_only=not download)
+        return hf_hub_download(name, filename, revision=REVISIONS[name], local_files_only=not download)
     except Exception as error:
-        raise EncoderUnavailable(f"The text model {NAME} could not be downloaded ({type(error).__name__}).") from error
+        raise EncoderUnavailable(f"The text model {name} could not be downloaded ({type(error).__name__}).") from error

@@ -1,4 +1,7 @@
-"""Text vectors: each distinct text is encoded once, and repos and fingerprints point at the result."""
+"""Text vectors: each distinct text is encoded once, and repos and fingerprints point at the result.
+
+While a model of an earlier encoder is served, a text has a vector from each. They share its digest.
+"""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -9,7 +12,7 @@ from typing import Any
 from uuid import UUID
 
 from django.db import connection, transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, F, OuterRef, QuerySet, Subquery
 from pgvector import HalfVector
 
 from catalog.jobs.locks import lock
@@ -28,16 +31,18 @@ class Described:
     model: type[Repo] | type[Fingerprint]
     fields: tuple[str, ...]
 
-    def missing(self, repo_ids: list[int] | None) -> QuerySet[Any]:
-        rows: QuerySet[Any] = self.model.objects.exclude(text__encoder=encoder.NAME)
+    def missing(self, repo_ids: list[int] | None, name: str) -> QuerySet[Any]:
+        encoded = TextVector.objects.filter(encoder=name, digest=OuterRef("text__digest"))
+        rows: QuerySet[Any] = self.model.objects.all()
+        rows = rows.exclude(text__encoder=name) if name == encoder.NAME else rows.exclude(Exists(encoded))
         return rows if repo_ids is None else rows.filter(pk__in=repo_ids)
 
     def texts(self, rows: QuerySet[Any]) -> dict[int, str]:
         return {pk: encoder.repo_text(*parts) for pk, *parts in rows.values_list("pk", *self.fields)}
 
-    def chunks(self, repo_ids: list[int] | None) -> Iterator[dict[int, str]]:
+    def chunks(self, repo_ids: list[int] | None, name: str) -> Iterator[dict[int, str]]:
         last = 0
-        while texts := self.texts(self.missing(repo_ids).filter(pk__gt=last).order_by("pk")[:CHUNK]):
+        while texts := self.texts(self.missing(repo_ids, name).filter(pk__gt=last).order_by("pk")[:CHUNK]):
             yield texts
             last = max(texts)
 
@@ -53,44 +58,56 @@ def digest(text: str) -> UUID:
 
 
 def embed_missing(
-    progress: Progress | None = None, repo_ids: Iterable[int] | None = None, download: bool = True
+    progress: Progress | None = None,
+    repo_ids: Iterable[int] | None = None,
+    download: bool = True,
+    name: str | None = None,
 ) -> int:
-    """Give a vector to the repos and fingerprints that have none from today's encoder, and say how many got one.
+    """Give a vector to the repos and fingerprints that have none from the encoder `name`, and say how many got one.
 
     Raises EncoderUnavailable if there is a new text and no model to read it.
     """
-    ids = None if repo_ids is None else [int(each) for each in repo_ids]
-    total = sum(described.missing(ids).count() for described in DESCRIBED) if progress else 0
+    ids, name = None if repo_ids is None else [int(each) for each in repo_ids], name or encoder.NAME
+    total = sum(described.missing(ids, name).count() for described in DESCRIBED) if progress else 0
     done = 0
     for described in DESCRIBED:
-        for texts in described.chunks(ids):
+        for texts in described.chunks(ids, name):
             if progress:
                 progress("Computing text vectors", done, max(total, done))
-            vectors = _encode_new(set(texts.values()), download)
+            vectors = _encode_new(set(texts.values()), name, download)
             with transaction.atomic():
                 lock(PRUNING_LOCK, shared=True)
-                _store(vectors)
-                done += _link(described, list(texts))
+                _store(vectors, name)
+                done += _link(described, list(texts)) if name == encoder.NAME else len(texts)
     return done
+
+
+def with_vectors(rows: QuerySet[Any], name: str) -> QuerySet[Any]:
+    """Those repos or fingerprints whose text that encoder has read, with its `vector`."""
+    if name == encoder.NAME:
+        return rows.filter(text__encoder=name).annotate(vector=F("text__vector"))
+    encoded = TextVector.objects.filter(encoder=name, digest=OuterRef("text__digest"))
+    return rows.filter(Exists(encoded)).annotate(vector=Subquery(encoded.values("vector")))
 
 
 def prune_unused(among: list[int] | None = None) -> int:
     """Delete the vectors of texts that have since changed, or whose repos are gone."""
-    unused = TextVector.objects.filter(*(~Exists(each.model.objects.filter(text=OuterRef("pk"))) for each in DESCRIBED))
+    uses = (Exists(each.model.objects.filter(text__digest=OuterRef("digest"))) for each in DESCRIBED)
+    unused = TextVector.objects.filter(*(~used for used in uses))
     if among is not None:
-        unused = unused.filter(pk__in=among)
+        unused = unused.filter(digest__in=TextVector.objects.filter(pk__in=among).values("digest"))
     with transaction.atomic():
         lock(PRUNING_LOCK)
         return unused.only("pk").delete()[0]
 
 
-def _encode_new(texts: set[str], download: bool) -> dict[UUID, HalfVector]:
+def _encode_new(texts: set[str], name: str, download: bool) -> dict[UUID, HalfVector]:
     by_digest = {digest(text): text for text in texts}
-    stored = TextVector.objects.filter(encoder=encoder.NAME, digest__in=by_digest).values_list("digest", flat=True)
+    stored = TextVector.objects.filter(encoder=name, digest__in=by_digest).values_list("digest", flat=True)
     new = sorted((by_digest[each] for each in by_digest.keys() - set(stored)), key=lambda text: (len(text), text))
     if not new:
         return {}
-    model = encoder.encoder(download=download)
+    model = encoder.encoder(name, download=download)
     batches = [new[start : start + encoder.BATCH] for start in range(0, len(new), encoder.BATCH)]
     with ThreadPoolExecutor(_cores()) as pool:
         vectors = [vector for batch in pool.map(model.encode, batches) for vector in batch]
@@ -101,7 +118,7 @@ def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _store(vectors: dict[UUID, HalfVector]) -> None:
+def _store(vectors: dict[UUID, HalfVector], name: str) -> None:
     with connection.cursor() as cursor:
         cursor.execute("CREATE TEMPORARY TABLE new_vector (digest uuid, vector halfvec)")
         with cursor.copy("COPY new_vector FROM STDIN (FORMAT binary)") as copy:
@@ -112,7 +129,7 @@ def _store(vectors: dict[UUID, HalfVector]) -> None:
         cursor.execute(
             """INSERT INTO catalog_textvector (encoder, digest, vector)
                SELECT %s, digest, vector FROM new_vector ORDER BY digest ON CONFLICT DO NOTHING""",
-            [encoder.NAME],
+            [name],
         )
         cursor.execute("DROP TABLE new_vector")
 

@@ -19,8 +19,8 @@ from librarian.search.forms import BadQuery, query_from
 from librarian.search.parser import parse
 from librarian.search.query import Query
 from librarian.search.results import load, search
+from recommender.feedback.visitors import visitor_of
 from recommender.picks import Visitor
-from recommender.visitors import visitor_of
 
 MAX_TURNS = 30
 ABANDONED = timedelta(seconds=MAX_SECONDS + client.TIMEOUT)  # No living process holds a turn for longer.

@@ -11,9 +11,8 @@ from librarian.dossier.drift import Drift, drift_of
 from librarian.dossier.own_repos import OwnRepos, own_repos_of
 from librarian.dossier.popularity import Popularity, popularity_of
 from librarian.dossier.stars import Share, Starred, fame_of, shares, stars_of
-from recommender import space
-from recommender.interests import MAX_STARS, Interest, interests
-from recommender.picks import NoModel, Visitor
+from recommender import serving
+from recommender.picks import MAX_INTEREST_STARS, Interest, NoModel, Visitor
 
 EXAMPLES = 24
 NAMED = 8  # As an example, a star counts this many times more for each term of the interest's name that it bears.
@@ -52,7 +51,7 @@ def facts_of(visitor: Visitor, theirs: Sequence[Interest] | None = None) -> Fact
     if visitor.starrer is None:
         return Facts()
     stars, theirs = stars_of(visitor), interests_of(visitor) if theirs is None else theirs
-    dated = [star for star in stars if star.day][:MAX_STARS]
+    dated = [star for star in stars if star.day][:MAX_INTEREST_STARS]
     languages = shares(star.language for star in stars)
     owners = shares((star.owner for star in stars if star.owner != visitor.starrer.login.lower()), OWNERS)
     return Facts(
@@ -71,7 +70,7 @@ def facts_of(visitor: Visitor, theirs: Sequence[Interest] | None = None) -> Fact
 def interests_of(visitor: Visitor) -> list[Interest]:
     """The shelf's interests, without the likes."""
     try:
-        found = interests(Visitor(visitor.starrer, ignored=visitor.ignored))
+        found = serving.interests.interests(Visitor(visitor.starrer, ignored=visitor.ignored))
     except NoModel:
         return []
     return sorted(found, key=lambda each: -len(each.repo_ids))
@@ -84,9 +83,9 @@ def _sorted_into(theirs: Sequence[Interest], stars: Sequence[Starred]) -> dict[i
         from scipy.cluster.vq import vq
 
         groups = np.split(
-            space.vectors(list(names)), np.cumsum([len(each.repo_ids) for each in theirs[:-1]], dtype=int)
+            serving.space.vectors(list(names)), np.cumsum([len(each.repo_ids) for each in theirs[:-1]], dtype=int)
         )
-        nearest, _ = vq(space.vectors(rest), np.array([group.mean(axis=0) for group in groups]))
+        nearest, _ = vq(serving.space.vectors(rest), np.array([group.mean(axis=0) for group in groups]))
         names |= {repo: theirs[number].name for repo, number in zip(rest, nearest, strict=True)}
     return names
 

@@ -10,9 +10,8 @@ from django.core.cache import cache
 
 from catalog.models import Repo
 from librarian.dossier.stars import fame_of
-from recommender import shelves, space
-from recommender.interests import CACHE_SECONDS, Interest, latest_stars
-from recommender.picks import Options, Visitor
+from recommender import serving
+from recommender.picks import Interest, Options, Visitor
 
 STARS, PICKS = 300, 24
 MIN_REGION = 12
@@ -51,14 +50,16 @@ class TasteMap:
 def taste_map_of(visitor: Visitor, theirs: Sequence[Interest]) -> TasteMap | None:
     """None if there is too little to draw. Raises NoModel."""
     groups = [each.repo_ids for each in theirs]
-    groups = groups or [tuple(repo for repo in latest_stars(visitor, STARS) if repo not in visitor.ignored)]
+    groups = groups or [
+        tuple(repo for repo in serving.interests.latest_stars(visitor, STARS) if repo not in visitor.ignored)
+    ]
     group_of = _best_known(groups)
     repos = Repo.objects.showable().select_related("fingerprint").in_bulk(group_of)
     stars = [repos[pk] for pk in group_of if pk in repos]
-    picks = shelves.shelf(visitor, Options(limit=PICKS)).picks if stars else []
+    picks = serving.shelves.shelf(visitor, Options(limit=PICKS)).picks if stars else []
     if len(stars) + len(picks) < 2:
         return None
-    vectors = space.vectors([repo.pk for repo in [*stars, *(pick.repo for pick in picks)]])
+    vectors = serving.space.vectors([repo.pk for repo in [*stars, *(pick.repo for pick in picks)]])
     labels = np.array([group_of[repo.pk] for repo in stars])
     nearest = (vectors[len(stars) :] @ vectors[: len(stars)].T).argmax(axis=1)
     points, centres = _layout(vectors, np.r_[labels, labels[nearest]])
@@ -93,5 +94,5 @@ def _layout(vectors: np.ndarray, labels: np.ndarray) -> list[list[list[float]]]:
     from librarian.dossier.projection import project
 
     key = "taste_map:" + sha256(vectors.tobytes() + labels.tobytes()).hexdigest()
-    layout = cache.get_or_set(key, lambda: project(vectors, labels), CACHE_SECONDS) or ()
+    layout = cache.get_or_set(key, lambda: project(vectors, labels), serving.interests.CACHE_SECONDS) or ()
     return [(MARGIN + places * (100 - 2 * MARGIN)).round(2).tolist() for places in layout]

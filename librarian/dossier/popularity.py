@@ -7,7 +7,7 @@ import numpy as np
 
 from catalog.models import Repo, Starrer
 from librarian.dossier.stars import Starred
-from recommender import space
+from recommender import serving
 from recommender.picks import NoModel
 
 MIN_STARS = 5
@@ -58,13 +58,11 @@ def popularity_of(starrer: Starrer, stars: Sequence[Starred]) -> Popularity | No
 
 
 def _by_corpus(starrer: Starrer, repo_ids: list[int]) -> Popularity | None:
-    from recommender import serving
-
-    served = serving.served()
+    served = serving.current.served()
     if served.row.version.sample and starrer.source != Starrer.Source.SAMPLE:
         return None  # Simulated people are no measure of a real one.
     in_corpus = int(served.snapshot.people.first(np.array([starrer.pk]))[0] >= 0)
-    counts = np.maximum(space.corpus_stars(repo_ids) - in_corpus, 0)
+    counts = np.maximum(serving.space.corpus_stars(repo_ids) - in_corpus, 0)
     people = served.snapshot.count.astype(int)
     usual = np.bincount(people, people, counts.max() + 2)[1:] / people.sum()  # [other people]: share of all stars
     lean = (usual.cumsum() - usual / 2)[counts].mean() - 0.5

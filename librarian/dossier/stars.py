@@ -10,7 +10,7 @@ from django.db.models import Case, F, QuerySet, When
 from django.db.models.functions import TruncDate
 
 from catalog.models import Star
-from recommender import space
+from recommender import serving
 from recommender.picks import Visitor
 
 
@@ -52,4 +52,4 @@ def shares(names: Iterable[str], limit: int | None = None) -> tuple[Share, ...]:
 
 def fame_of(repo_ids: list[int]) -> dict[int, int]:
     """How many people of the corpus starred each."""
-    return dict(zip(repo_ids, space.corpus_stars(repo_ids).tolist(), strict=True)) if repo_ids else {}
+    return dict(zip(repo_ids, serving.space.corpus_stars(repo_ids).tolist(), strict=True)) if repo_ids else {}

@@ -18,9 +18,8 @@ from librarian.dossier.charts import charts_of
 from librarian.dossier.facts import facts_of, interests_of
 from librarian.dossier.map import taste_map_of
 from librarian.dossier.stars import counted
-from recommender.interests import MAX_STARS
-from recommender.picks import NoModel, Visitor
-from recommender.visitors import visitor_of
+from recommender.feedback.visitors import visitor_of
+from recommender.picks import MAX_INTEREST_STARS, NoModel, Visitor
 
 FULL_NAME = re.compile(r"([\w.-]+/[\w.-]*[\w-])", re.ASCII)
 
@@ -56,7 +55,7 @@ def portrait(request: Any) -> HttpResponse:
 def _dossier(request: Any, visitor: Visitor, own: bool) -> HttpResponse:
     theirs = interests_of(visitor)
     facts = facts_of(visitor, theirs)
-    context = {"visitor": visitor, "facts": facts, "charts": charts_of(facts), "most": MAX_STARS, "own": own}
+    context = {"visitor": visitor, "facts": facts, "charts": charts_of(facts), "most": MAX_INTEREST_STARS, "own": own}
     if own and facts.stars:
         context |= _linked(portraits.portrait_for(request.user, visitor, facts), visitor)
     with suppress(NoModel):

@@ -8,8 +8,8 @@ from django.template.defaultfilters import pluralize
 from django.utils.text import get_text_list
 
 from librarian.dossier.facts import Facts, Subject, facts_of
-from recommender.interests import MAX_STARS
-from recommender.visitors import visitor_of
+from recommender.feedback.visitors import visitor_of
+from recommender.picks import MAX_INTEREST_STARS
 
 LEANINGS = {
     "mainstream": "You keep to the main road",
@@ -48,7 +48,7 @@ def _subjects(facts: Facts) -> Iterator[str]:
         yield f"You have {facts.stars:,} star{pluralize(facts.stars)}, which can’t be sorted into interests yet."
         return
     first, *others = facts.interests
-    stars = f"latest {MAX_STARS:,} stars" if facts.stars > MAX_STARS else "stars"
+    stars = f"latest {MAX_INTEREST_STARS:,} stars" if facts.stars > MAX_INTEREST_STARS else "stars"
     yield f"{first.share:.0%} of your {stars} gather around {_named(first)}{_such_as(first, 2)}."
     if others:
         yield f"Next comes {_named(others[0])}{_such_as(others[0], 1)}."

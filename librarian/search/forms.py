@@ -10,7 +10,7 @@ from catalog.errors import Refusal
 from catalog.filters import RepoFilter
 from catalog.vocabulary import CATEGORIES, MATURITIES
 from librarian.search.query import MAX_ANCHORS, MAX_STARS, MAX_TEXT, NAME, Query
-from recommender.forms import complaint
+from recommender.views.forms import complaint
 
 GITHUB = re.compile(r"(?:https?://)?(?:www\.)?github\.com/")
 

@@ -14,7 +14,7 @@ from librarian.search import index
 from librarian.search.coverage import gaps
 from librarian.search.matching import PER_SOURCE, SAME_NAME, Matcher, Weights, best_known
 from librarian.search.query import MAX_TEXT, Query
-from recommender import shelves, space
+from recommender import serving
 from recommender.picks import NoModel, Options, Visitor
 
 MAX_RESULTS = 100
@@ -37,7 +37,7 @@ def search(query: Query, visitor: Visitor = Visitor(), limit: int = 24, weights:
 
 def findable(visitor: Visitor) -> RepoQuerySet:
     """All that this visitor may be shown."""
-    away = Q(pk__in=visitor.disliked) | Q(owner__in=visitor.muted_owners)
+    away = Q(pk__in=visitor.dismissed) | Q(owner__in=visitor.muted_owners)
     if visitor.muted_topics:
         away |= Q(topics__overlap=sorted(visitor.muted_topics))
     return Repo.objects.showable().exclude(away)
@@ -87,7 +87,9 @@ class _Search:
         if query != Query(only=query.only, taste=1):
             return None
         try:
-            return [pick.repo for pick in shelves.shelf(self.visitor, Options(limit=limit, only=query.only)).picks]
+            return [
+                pick.repo for pick in serving.shelves.shelf(self.visitor, Options(limit=limit, only=query.only)).picks
+            ]
         except NoModel:
             return None
 
@@ -107,12 +109,12 @@ class _Search:
         if ids is None or len(ids) > NARROW:
             ids = matcher.candidates(allowed)
             if leaning is not None and (like or not query.text):
-                near = space.nearest(leaning / np.linalg.norm(leaning), PER_SOURCE, query.only, anchors)
+                near = serving.space.nearest(leaning / np.linalg.norm(leaning), PER_SOURCE, query.only, anchors)
                 ids.update(allowed.filter(pk__in=near).values_list("pk", flat=True))
         evidence = matcher.evidence(ids)
         scores = matcher.scores(evidence)
         if leaning is not None and len(scores):
-            scores += space.vectors(evidence.ids.tolist()) @ leaning
+            scores += serving.space.vectors(evidence.ids.tolist()) @ leaning
         order = np.argsort(-scores, kind="stable")
         if query.text or (text and leaning is None):
             order = order[((evidence.words > 0) | (evidence.name > SAME_NAME) | (evidence.cosine > MIN_COSINE))[order]]
@@ -137,9 +139,9 @@ class _Search:
     def leaning(self, anchors: list[int], pull: np.ndarray, taste: float) -> np.ndarray | None:
         """A direction in the trained space, whose length is how much it counts."""
         try:
-            parts = [self.weights.anchors * pull @ space.vectors(anchors)] if anchors else []
+            parts = [self.weights.anchors * pull @ serving.space.vectors(anchors)] if anchors else []
             if taste:
-                direction = space.taste(self.visitor)
+                direction = serving.space.taste(self.visitor)
                 parts.append(self.weights.taste * taste * direction / (np.linalg.norm(direction) or 1))
         except NoModel:
             self.notes.append("No model is being served, so neither taste nor who starred what could count.")

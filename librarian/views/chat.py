@@ -21,8 +21,8 @@ from librarian.search.forms import query_from
 from librarian.search.parser import EXAMPLES
 from librarian.search.query import MAX_TEXT
 from librarian.search.results import load
-from recommender.forms import complaint
-from recommender.visitors import visitor_of
+from recommender.feedback.visitors import visitor_of
+from recommender.views.forms import complaint
 
 
 class QuestionForm(forms.Form):

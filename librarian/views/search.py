@@ -9,8 +9,8 @@ from librarian.search.forms import BadQuery
 from librarian.search.parser import EXAMPLES, read
 from librarian.search.query import MAX_TEXT
 from librarian.search.results import search
-from recommender.forms import PAGE_SIZE
-from recommender.visitors import visitor_of
+from recommender.feedback.visitors import visitor_of
+from recommender.views.forms import PAGE_SIZE
 
 MOST = 4 * PAGE_SIZE
 

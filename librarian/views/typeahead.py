@@ -7,7 +7,7 @@ from django.views.decorators.http import require_safe
 
 from catalog.errors import Refusal
 from librarian.search.suggestions import suggestions
-from recommender import starting
+from recommender.serving import starting
 
 
 class TypedForm(forms.Form):

@@ -12,11 +12,11 @@ from django.shortcuts import get_object_or_404, redirect, render
 from catalog import jobs
 from catalog.admin.repos import Recorded
 from catalog.errors import Refusal
-from recommender import figures, snapshots
 from recommender.admin.charts import Chart, chart
-from recommender.forms import complaint
 from recommender.models import ModelVersion
 from recommender.templatetags.pages import percent
+from recommender.versions import figures, registry
+from recommender.views.forms import complaint
 
 
 class DecisionForm(forms.Form):
@@ -71,7 +71,7 @@ def _decide(version: ModelVersion, form: DecisionForm) -> str:
         raise Refusal(complaint(form))
     decision, note = form.cleaned_data["decision"], form.cleaned_data["note"]
     if decision == "retire":
-        snapshots.retire(version, note)
+        registry.retire(version, note)
         return f"{version} is retired."
     jobs.start("refresh", "--serve", version.pk, f"--note={note}")
     return f"The workers are switching to {version}. It takes up to a minute, and needs no restart."

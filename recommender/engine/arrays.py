@@ -69,6 +69,6 @@ def tally(keys: np.ndarray, wanted: np.ndarray, weights: np.ndarray | None = Non
     return totals[Groups(distinct, np.arange(len(distinct))).first(wanted)]
 
 
-def fading(ages: np.ndarray, half_life: float) -> np.ndarray:
+def decay(ages: np.ndarray, half_life: float) -> np.ndarray:
     """Weights that halve with age, and are 0 where it is unknown."""
     return np.fmax(np.exp2(np.maximum(ages * np.float32(-1 / half_life), -60)), 0)

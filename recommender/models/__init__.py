@@ -1,5 +1,16 @@
 from recommender.models.feedback import Feedback, Mute, Report
 from recommender.models.shown import Feed, FeedEntry, Impression, Visit
-from recommender.models.versions import ModelVersion, Snapshot
+from recommender.models.versions import SNAPSHOT_FORMAT, ModelVersion, Snapshot
 
-__all__ = ["Feed", "FeedEntry", "Feedback", "Impression", "ModelVersion", "Mute", "Report", "Snapshot", "Visit"]
+__all__ = [
+    "SNAPSHOT_FORMAT",
+    "Feed",
+    "FeedEntry",
+    "Feedback",
+    "Impression",
+    "ModelVersion",
+    "Mute",
+    "Report",
+    "Snapshot",
+    "Visit",
+]

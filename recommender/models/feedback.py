@@ -22,7 +22,7 @@ class Feedback(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["user", "repo", "kind"], name="one_remark_of_a_kind")]
+        constraints = [models.UniqueConstraint(fields=["user", "repo", "kind"], name="feedback_given_once")]
 
     def __str__(self) -> str:
         return f"{self.user_id} {self.kind} {self.repo_id}"

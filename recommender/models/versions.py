@@ -3,6 +3,8 @@ from uuid import uuid4
 from django.db import models
 from django.db.models import Q
 
+SNAPSHOT_FORMAT = 2  # Raise it with any change to what a snapshot holds. One of another format is made again.
+
 
 class StoredFile(models.Model):
     file = models.FileField()
@@ -26,7 +28,7 @@ class ModelVersion(StoredFile):
         RETIRED = "retired"
 
     created_at = models.DateTimeField(auto_now_add=True)
-    sample = models.BooleanField(default=False, help_text="Trained on the starter set's simulated readers.")
+    sample = models.BooleanField(default=False, help_text="Trained on the sample's simulated people.")
     status = models.CharField(max_length=10, choices=Status, default=Status.KEPT)
     pinned = models.BooleanField(default=False, help_text="The operator went back to it, so training leaves it served.")
     note = models.TextField(blank=True)
@@ -43,8 +45,13 @@ class ModelVersion(StoredFile):
 
 
 class SnapshotQuerySet(models.QuerySet["Snapshot"]):
+    def outdated(self) -> bool:
+        """Whether the served version has only snapshots that another release made."""
+        formats = set(self.filter(version__status=ModelVersion.Status.SERVED).values_list("format", flat=True))
+        return bool(formats) and SNAPSHOT_FORMAT not in formats
+
     def current(self) -> "Snapshot | None":
-        served = self.filter(version__status=ModelVersion.Status.SERVED)
+        served = self.filter(version__status=ModelVersion.Status.SERVED, format=SNAPSHOT_FORMAT)
         return served.select_related("version").defer("version__metrics").order_by("pk").last()
 
 
@@ -55,6 +62,7 @@ class Snapshot(StoredFile):
     key = models.UUIDField(default=uuid4, unique=True)
     created_at = models.DateTimeField(auto_now_add=True)
     digest = models.CharField(max_length=64, help_text="Of what it was made from, to tell when nothing has changed.")
+    format = models.SmallIntegerField(default=1)
     now = models.DateField(null=True, help_text="The corpus's last active day; empty if it has no dates.")
     people = models.IntegerField()
     repos = models.IntegerField()

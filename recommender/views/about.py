@@ -2,8 +2,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
-from recommender import figures
 from recommender.models import ModelVersion
+from recommender.versions import figures
 
 
 @require_safe

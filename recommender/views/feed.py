@@ -9,7 +9,7 @@ from django.template.loader import render_to_string
 from django.utils.feedgenerator import Atom1Feed
 from django.views.decorators.http import require_POST
 
-from recommender import feeds
+from recommender.feedback import feeds
 from recommender.models import Feed, FeedEntry
 from recommender.views.feedback import personal
 

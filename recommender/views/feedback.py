@@ -16,9 +16,10 @@ from django_htmx.http import HttpResponseClientRedirect, trigger_client_event
 
 from catalog.errors import Refusal
 from catalog.models import Repo
-from recommender import feedback, saved, starting
-from recommender.forms import PAGE_SIZE, GiveFeedbackForm, complaint
+from recommender.feedback import actions, saved
 from recommender.models import Feed, Feedback, Mute
+from recommender.serving import starting
+from recommender.views.forms import PAGE_SIZE, GiveFeedbackForm, complaint
 
 LISTS = {"saved": "Saved", "liked": "More like this", "dismissed": "Not interested", "ignored": "Muted stars"}
 OUTCOMES = {
@@ -52,9 +53,9 @@ def give_feedback(request: Any, user: User) -> HttpResponse:
         raise Refusal(complaint(form))
     kind, target, undo = (form.cleaned_data[name] for name in ("kind", "target", "undo"))
     if kind in Mute.Kind.values:
-        (feedback.unmute if undo else feedback.mute)(user, kind, target)
+        (actions.unmute if undo else actions.mute)(user, kind, target)
     else:
-        (feedback.withdraw if undo else feedback.give)(user, feedback.repo_for(user, target), kind)
+        (actions.withdraw if undo else actions.give)(user, actions.repo_for(user, target), kind)
     outcome = "Undone." if undo else OUTCOMES[kind].format(target)
     card = Repo.objects.showable().named(form.cleaned_data["card"]).select_related("fingerprint").first()
     if not (request.htmx and card):
@@ -68,7 +69,7 @@ def give_feedback(request: Any, user: User) -> HttpResponse:
 @require_POST
 @personal
 def keep_start(request: HttpRequest, user: User) -> HttpResponse:
-    feedback.like_all(user, starting.read(request.POST).repos)
+    actions.like_all(user, starting.read(request.POST).repos)
     messages.success(request, "These now shape your own shelf. They are listed under Saved, as “More like this”.")
     return redirect("home")
 
@@ -78,7 +79,7 @@ def keep_start(request: HttpRequest, user: User) -> HttpResponse:
 def list_feedback(request: HttpRequest, user: User, kind: str = "saved") -> HttpResponse:
     if kind not in LISTS:
         raise Http404
-    listed = feedback.saved(user) if kind == Feedback.Kind.SAVED else feedback.given(user, kind)
+    listed = actions.saved(user) if kind == Feedback.Kind.SAVED else actions.given(user, kind)
     context = {
         "lists": LISTS,
         "kind": kind,

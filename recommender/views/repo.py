@@ -5,9 +5,10 @@ from django.views.decorators.http import require_http_methods
 
 from catalog.models import Repo
 from catalog.shown import note_shown
-from recommender import reports, space
-from recommender.forms import ReportForm
-from recommender.visitors import visitor_of
+from recommender import serving
+from recommender.feedback import reports
+from recommender.feedback.visitors import visitor_of
+from recommender.views.forms import ReportForm
 
 NEIGHBOURS = 6
 
@@ -25,8 +26,8 @@ def repo(request: HttpRequest, owner: str, name: str) -> HttpResponse:
         messages.success(request, "Thank you. The operator of this site will see your report.")
         return redirect(repo)
     visitor = visitor_of(request.user)
-    together = space.starred_together(repo, NEIGHBOURS, without=visitor.disliked)
-    alike = space.does_similar(repo, NEIGHBOURS, without=visitor.disliked)
+    together = serving.space.starred_together(repo, NEIGHBOURS, without=visitor.dismissed)
+    alike = serving.space.does_similar(repo, NEIGHBOURS, without=visitor.dismissed)
     note_shown((each.pk for each in (repo, *together, *alike)), to=visitor.starrer)
     context = {
         "repo": repo,

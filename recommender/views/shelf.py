@@ -11,12 +11,13 @@ from django.views.decorators.http import require_safe
 from accounts.syncing.lookup import LookupFailed, find_starrer
 from catalog.errors import Refusal
 from catalog.models import Repo
-from recommender import impressions, shelves, starting
-from recommender.facets import facets
-from recommender.forms import VIEWS, ShelfForm, complaint
-from recommender.interests import interests, latest_stars
+from recommender import serving
+from recommender.feedback import impressions
+from recommender.feedback.visitors import visitor_of
 from recommender.picks import Options, Visitor
-from recommender.visitors import visitor_of
+from recommender.serving import starting
+from recommender.serving.facets import facets
+from recommender.views.forms import VIEWS, ShelfForm, complaint
 
 SPINES = 16
 TASTER = 6
@@ -27,14 +28,14 @@ TASTER = 6
 def home(request: HttpRequest) -> HttpResponse:
     if start := starting.read(request.GET):
         visitor = Visitor(
-            liked=tuple(repo.pk for repo in start.repos), hidden=frozenset(visitor_of(request.user).disliked)
+            liked=tuple(repo.pk for repo in start.repos), hidden=frozenset(visitor_of(request.user).dismissed)
         )
         return _shelf(request, "shelves/picked.html", visitor, start=start)
     if isinstance(request.user, User):
         return _shelf(request, "shelves/own.html", visitor_of(request.user), user=request.user)
     if any(request.GET.get(field) for field in ShelfForm.base_fields):
         return _shelf(request, "shelves/picked.html", Visitor(), start=start)
-    picks = shelves.shelf(Visitor(), Options(limit=2 * SPINES)).picks
+    picks = serving.shelves.shelf(Visitor(), Options(limit=2 * SPINES)).picks
     context = {
         "picks": picks[:TASTER],
         "spines": [pick.repo for pick in picks],
@@ -66,12 +67,16 @@ def _shelf(
     form = ShelfForm(request.GET)
     if not form.is_valid():
         raise Refusal(f"This address asks for something that a shelf doesn't have. {complaint(form)}")
-    theirs = interests(visitor)
+    theirs = serving.interests.interests(visitor)
     interest = next((each for each in theirs if each.slug == form.cleaned_data["interest"]), None)
     options = form.options(frozenset(interest.repo_ids if interest else ()))
-    shelf = shelves.shelf(visitor, options)
+    shelf = serving.shelves.shelf(visitor, options)
     form.offer(available := facets())
-    spines = interest.repo_ids[:SPINES] if interest else [*reversed(visitor.liked), *latest_stars(visitor, SPINES)]
+    spines = (
+        interest.repo_ids[:SPINES]
+        if interest
+        else [*reversed(visitor.liked), *serving.interests.latest_stars(visitor, SPINES)]
+    )
     context = {
         "visitor": visitor,
         "shelf": shelf,

@@ -6,8 +6,8 @@ from django.core.management import call_command
 from accounts.syncing import lookup
 from catalog.errors import Refusal
 from catalog.models import Star, Starrer
-from recommender.batch import listed_people
-from recommender.starting import example_login
+from recommender.serving.batch import listed_people
+from recommender.serving.starting import example_login
 from tests.fixtures.github import run_tasks
 
 

@@ -5,7 +5,7 @@ from axe_playwright_python.sync_playwright import Axe
 from django.urls import URLPattern, get_resolver, resolve
 
 from catalog.models import Repo
-from recommender import feedback, feeds, reports
+from recommender.feedback import actions, feeds, reports
 from tests.fixtures.browser import sign_in
 from tests.fixtures.people import measured_version
 
@@ -72,9 +72,9 @@ def test_pages_for_anybody(page, served):
 def test_pages_for_somebody_signed_in(page, somebody):
     django, flask = (Repo.objects.named(name).get() for name in ("django/django", "pallets/flask"))
     Repo.objects.update(stargazers_count=1234, archived=True, pushed_at="2026-01-01T00:00Z")
-    feedback.give(somebody, django, "saved")
-    feedback.give(somebody, flask, "dismissed")
-    feedback.mute(somebody, "topic", "vim")
+    actions.give(somebody, django, "saved")
+    actions.give(somebody, flask, "dismissed")
+    actions.mute(somebody, "topic", "vim")
     feeds.issue(somebody)
     others = list(other_pages(somebody.client))
     assert {"/account", "/librarian", "/dossier"} <= set(others)

@@ -100,7 +100,7 @@ def test_feedback_redraws_the_shelf_and_can_be_undone_where_the_card_was(page, s
 
 
 def test_a_failed_request_says_what_to_do(page, somebody, monkeypatch):
-    monkeypatch.setattr("recommender.feedback.MAX_FEEDBACK_ROWS", 0)
+    monkeypatch.setattr("recommender.feedback.actions.MAX_FEEDBACK_ROWS", 0)
     sign_in(page, somebody)
     page.goto("/")
 

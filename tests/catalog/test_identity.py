@@ -1,12 +1,12 @@
 import pytest
 from django.utils import timezone
+from recommender.snapshots import SAMPLE_KEPT_BY
 
 from catalog.identity import identify, references
 from catalog.models import CrawlTask, Fingerprint, Readme, Repo, RepoCount, Star, Starrer
 from catalog.sample.store import KEPT_BY
 from librarian.models import Reading
 from recommender.models import Feedback, FeedEntry, Impression, Report
-from recommender.snapshots import SAMPLE_KEPT_BY
 
 pytestmark = pytest.mark.django_db
 

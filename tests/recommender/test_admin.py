@@ -4,9 +4,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from catalog.models import JobRequest
-from recommender import figures
 from recommender.admin import charts
 from recommender.models import ModelVersion
+from recommender.versions import figures
 from tests.fixtures.people import cards, measured_version
 
 

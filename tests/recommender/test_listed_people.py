@@ -2,7 +2,7 @@ import pytest
 
 from catalog.errors import Refusal
 from catalog.models import Starrer
-from recommender.batch import listed_people
+from recommender.serving.batch import listed_people
 
 
 @pytest.fixture

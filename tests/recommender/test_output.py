@@ -4,7 +4,7 @@ import stat
 import pytest
 from django.core.management import call_command
 
-from recommender import batch
+from recommender.serving import batch
 
 
 def test_a_failed_write_leaves_the_earlier_file_and_a_good_one_keeps_its_mode_and_links(

@@ -44,7 +44,7 @@ def test_training_threads_do_not_spin_while_they_wait():
     script = """if True:
         from unstarred_site.cli import site
         with site(database=False):
-            import recommender.engine.ranker, threadpoolctl
+            import recommender.engine.models.ranker, threadpoolctl
             print({pool["num_threads"] for pool in threadpoolctl.threadpool_info() if pool["user_api"] == "blas"})"""
     environment = {name: value for name, value in os.environ.items() if not name.startswith(("OMP_", "OPENBLAS_"))}
     environment["OMP_DISPLAY_ENV"] = "verbose"

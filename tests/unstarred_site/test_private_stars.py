@@ -18,8 +18,8 @@ from catalog.models import Readme, Repo, RepoCount, Starrer
 from catalog.sample.store import remove_sample
 from librarian.fingerprints import readings
 from librarian.models import Word
-from recommender import snapshots
-from recommender.snapshots import SAMPLE_KEPT_BY
+from recommender.versions import registry
+from recommender.versions.snapshots import SAMPLE_KEPT_BY
 from tests.fixtures.github import run_tasks
 from tests.fixtures.github_world import World
 
@@ -139,7 +139,7 @@ def test_private_stars_and_feedback_keep_no_repo_on_show(served, github, sign_in
     RepoCount.objects.update(seen_at=timezone.now() - KEEP_UNSTARRED)
     prune_repos()
     remove_sample(SAMPLE_KEPT_BY)
-    snapshots.settle()
+    registry.prune_snapshots()
     assert (Repo.objects.count(), Repo.objects.showable().count()) == (3, 0)
     assert "junegunn/fzf" in client.get("/saved").text
 

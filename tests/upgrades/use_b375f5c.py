@@ -47,9 +47,10 @@ def main():
 
 def train(seed):
     """As the `train` command does, with fewer steps and trees."""
-    from recommender import snapshots, training
     from recommender.engine.ranker import RankerConfig
     from recommender.engine.tower_training import TowerConfig
+
+    from recommender import snapshots, training
 
     towers = TowerConfig(min_steps=40, max_steps=40, batch=128)
     ranker = RankerConfig(trees=30, learning_rate=0.15, min_data_in_leaf=30)

@@ -8,10 +8,10 @@ from django import forms
 
 from catalog.errors import Refusal
 from librarian.search.results import MAX_RESULTS
-from recommender.feedback import MAX_FEEDBACK_ROWS
-from recommender.forms import PAGE_SIZE, ShelfForm, complaint
+from recommender.feedback.actions import MAX_FEEDBACK_ROWS
 from recommender.models import Feedback
 from recommender.picks import MAX_DEPTH, Options
+from recommender.views.forms import PAGE_SIZE, ShelfForm, complaint
 
 
 class Count(forms.IntegerField):

@@ -9,7 +9,7 @@ from catalog import jobs
 from catalog.github.credentials import ANONYMOUS, oauth_app, site_credential
 from catalog.models import Job
 from recommender.models import ModelVersion, Snapshot
-from recommender.readiness import readiness
+from recommender.versions.readiness import readiness
 from unstarred_site.services import workers
 
 JOBS = "admin:catalog_job_changelist"

@@ -10,12 +10,12 @@ from django.views.decorators.http import require_safe
 
 import accounts.export
 import librarian.export
-import recommender.export
+import recommender.feedback.export
 import unstarred_site.api.export
 
 SHARES = (
     accounts.export.sections,
-    recommender.export.sections,
+    recommender.feedback.export.sections,
     librarian.export.sections,
     unstarred_site.api.export.sections,
 )

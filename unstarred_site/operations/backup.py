@@ -20,9 +20,9 @@ from psycopg.conninfo import make_conninfo
 from catalog.errors import Refusal
 from catalog.jobs.progress import Progress
 from catalog.output import replacing
-from recommender import snapshots, storage
 from recommender.models import ModelVersion, Snapshot
 from recommender.picks import NoModel
+from recommender.versions import registry, storage
 from unstarred_site import environment
 from unstarred_site.embedded.binaries import program
 from unstarred_site.operations import ownership, schema, withdrawals
@@ -65,7 +65,7 @@ def restore(file: Path, *, replace: bool) -> None:
         environment.store_secret_key(key)
     schema.prepare()
     ownership.mark_key(key, replace=True)
-    snapshots.prune()
+    registry.keep_only_served()
     storage.delete_abandoned(after=timedelta())
 
 

@@ -14,7 +14,7 @@ from django.db.models import Max, Model
 from django_q.models import OrmQ, Task
 
 from catalog.models import Job, Removal, Starrer
-from recommender import storage
+from recommender.versions import storage
 from unstarred_site.models import Deletion, hashed
 
 WORD = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]*")

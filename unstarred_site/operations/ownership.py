@@ -1,4 +1,4 @@
-"""Which database, and which tables in it, are this site's. `recommender.storage` says the same of model files."""
+"""Which database, and which tables in it, are this site's. The model storage says the same of its files."""
 
 import re
 

@@ -9,7 +9,7 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
 from catalog.jobs.locks import try_lock
-from recommender import storage
+from recommender.versions import storage
 from unstarred_site.operations import clock, withdrawals
 
 

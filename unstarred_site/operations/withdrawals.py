@@ -14,9 +14,10 @@ from accounts.models import Account
 from catalog.github import starrers
 from catalog.jobs.locks import lock
 from catalog.models import Removal, Starrer
-from recommender import snapshots
-from recommender.models import ModelVersion, Snapshot
+from recommender import serving
+from recommender.models import Snapshot
 from recommender.picks import NoModel
+from recommender.versions import registry
 from unstarred_site.models import Deletion, hashed
 
 TABLE = "unstarred_withdrawals"
@@ -48,7 +49,7 @@ def apply() -> None:
         if Starrer.objects.public().count() != people:
             _renew_snapshot()
         cursor.execute(f"DROP TABLE {TABLE}")
-    snapshots.prune()
+    registry.keep_only_served()
 
 
 def _are_waiting() -> bool:
@@ -82,8 +83,7 @@ def _remove(removals: list[Removal]) -> None:
 
 
 def _renew_snapshot() -> None:
-    if version := ModelVersion.objects.served():
-        try:
-            snapshots.renew(version)
-        except NoModel:
-            snapshots.discard(Snapshot.objects.all())
+    try:
+        serving.current.renew()
+    except NoModel:
+        registry.discard(Snapshot.objects.all())

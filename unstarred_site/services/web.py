@@ -13,6 +13,7 @@ from django.urls import get_resolver
 from gunicorn.app.base import BaseApplication
 
 from catalog.text.encoder import Encoder, EncoderUnavailable
+from recommender import serving
 from recommender.picks import NoModel
 from unstarred_site.operations import erasure
 from unstarred_site.services.address import Address
@@ -53,11 +54,10 @@ def _keep_erasing() -> None:
 def _warm_up() -> None:
     """Load the model before a visitor needs it, and after the fork, which torch's threads don't survive."""
     import catalog.github.transport  # noqa: F401  Or the first sign-in would wait for githubkit.
-    from recommender import serving
 
-    serving.prepare()
+    serving.current.prepare()
     with suppress(NoModel, Error):
-        serving.served()
+        serving.current.served()
     connections.close_all()
     with suppress(EncoderUnavailable):
         Encoder(download=True)  # Into this machine's cache, since the jobs may all run on another.

@@ -16,7 +16,7 @@ from django_q.conf import Conf
 
 from catalog.errors import Refusal
 from catalog.jobs import runner
-from recommender import storage
+from recommender.versions import storage
 from unstarred_site.operations import clock
 
 QUEUES = ("fast", "slow")

@@ -5,6 +5,7 @@ from django.core.management.base import BaseCommand, CommandParser
 from catalog import jobs
 from catalog.errors import Refusal
 from recommender.models import ModelVersion
+from recommender.versions import scorecard, training
 
 
 class Command(BaseCommand):
@@ -24,8 +25,6 @@ class Command(BaseCommand):
         version = real.filter(pk=model).first() if model else real.served() or real.last()
         if not version:
             raise Refusal(f"No version{f' {model}' if model else ''} was trained on real stars. Run `unstarred train`.")
-        from recommender import scorecard, training
-
         with jobs.running("evaluate") as progress:
             report = training.evaluate(version, split == "percentile", progress)
         self.stdout.write(f"{version}\n{scorecard.full(report)}")

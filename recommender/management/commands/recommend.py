@@ -6,8 +6,8 @@ from tqdm import tqdm
 
 from catalog.errors import Refusal
 from catalog.output import replacing
-from recommender import batch, shelves
 from recommender.picks import MAX_DEPTH, Options, Visitor
+from recommender.serving import batch, current, shelves
 
 
 class Command(BaseCommand):
@@ -28,10 +28,8 @@ class Command(BaseCommand):
             raise Refusal(f"--top must be from 1 to {MAX_DEPTH}.")
         if output and not output.parent.is_dir():
             raise Refusal(f"There is no folder {output.parent}.")
-        from recommender import serving
-
-        serving.prepare()
-        served = serving.served()
+        current.prepare()
+        served = current.served()
         people = batch.chosen_people(user, options["users_from"], served.row.version.sample)
         if served.row.version.sample:
             self.stderr.write("These picks come from the sample model. Import real stars and train for real ones.")

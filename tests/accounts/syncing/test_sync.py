@@ -104,7 +104,7 @@ def test_a_visit_starts_a_sync_unless_the_last_was_recent(synced, client):
 
 def test_new_repos_count_through_their_text_at_once(github, sign_in_as, monkeypatch):
     model = SimpleNamespace(encode=lambda texts: np.ones((len(texts), encoder.DIMENSIONS)))
-    monkeypatch.setattr(encoder, "encoder", lambda download: model)
+    monkeypatch.setattr(encoder, "encoder", lambda *_, **__: model)
     sign_in_as(github.person("reader", 3))
     assert Repo.objects.exclude(text=None).count() == 3
 

@@ -28,7 +28,7 @@ class Lengths:
 @pytest.fixture
 def model(monkeypatch):
     model = Lengths()
-    monkeypatch.setattr(encoder, "encoder", lambda download: model)
+    monkeypatch.setattr(encoder, "encoder", lambda *_, **__: model)
     monkeypatch.setattr(vectors, "CHUNK", 2)
     return model
 
@@ -52,12 +52,16 @@ def test_only_the_repos_asked_for_are_encoded(model):
     assert model.read == ["two: Does it"]
 
 
-def test_another_encoders_vector_is_replaced_and_then_pruned(model):
+def test_an_earlier_encoders_vectors_are_made_on_request_and_kept_while_their_text_is_in_use(model):
     create("a/tool")
     vectors.embed_missing()
     TextVector.objects.update(encoder="older")
-    assert (vectors.embed_missing(), vectors.prune_unused()) == (1, 1)
-    assert Repo.objects.get().text.encoder == TextVector.objects.get().encoder == encoder.NAME
+    create("a/newer")
+    assert [vectors.embed_missing(), vectors.embed_missing(name="older"), vectors.prune_unused()] == [2, 1, 0]
+    assert {repo.text.encoder for repo in Repo.objects.all()} == {encoder.NAME}
+    assert {repo.vector[0] for repo in vectors.with_vectors(Repo.objects.all(), "older")} == {13, 14}
+    Repo.objects.all().delete()
+    assert vectors.prune_unused() == 4
 
 
 def test_a_failure_keeps_the_chunks_before_it(model):

@@ -14,7 +14,7 @@ from librarian.chat import dialogue, turns
 from librarian.models import Conversation, Spend, Turn
 from librarian.search import index
 from librarian.tidy import tidy
-from recommender import feedback
+from recommender.feedback import actions
 from tests.fixtures import claude_replies as replies
 from tests.fixtures.claude_replies import Reply, call
 from unstarred_site.http.export import export
@@ -208,7 +208,7 @@ def test_streams_leave_threads_for_pages(claude, client, settings):
 def test_a_dismissed_repo_leaves_old_answers_and_every_tool(claude, client, user, repos):
     claude.play(SEARCH, Reply("Five."), call("look_up", repo="yazi"), Reply("It is gone."))
     url = ask(client, "a file manager")[0].conversation.get_absolute_url()
-    feedback.give(user, repos["yazi"], "dismissed")
+    actions.give(user, repos["yazi"], "dismissed")
     ask(client, "and yazi?")
     assert tool_results(claude)[0]["is_error"]
     assert cards(client.get(url).text) == ["lf", "xplr", "joshuto", "fm"]

@@ -4,10 +4,10 @@ from django.contrib.auth.models import AnonymousUser
 
 from catalog.models import Repo, Starrer
 from librarian.dossier.words import grounding
-from recommender import feedback
+from recommender.feedback import actions
 from tests.fixtures.claude_replies import Reply
 from tests.fixtures.people import cards, make_person
-from tests.recommender.pages.test_budgets import overspent
+from tests.recommender.views.test_budgets import overspent
 
 PUBLIC = "/u/test-reader/dossier"
 
@@ -28,8 +28,8 @@ def test_the_map_holds_their_stars_and_the_picks_of_their_shelf(somebody):
 def test_a_public_dossier_has_no_feedback_no_portrait_and_no_paid_call(somebody, client, claude):
     before = client.get(PUBLIC)
     pick = on_the_map(before, "a pick")[0]
-    feedback.give(somebody, Repo.objects.named(pick).get(), "dismissed")
-    feedback.give(somebody, Repo.objects.named("django/django").get(), "ignored")
+    actions.give(somebody, Repo.objects.named(pick).get(), "dismissed")
+    actions.give(somebody, Repo.objects.named("django/django").get(), "ignored")
     claude.play(Reply("You are a secretive sort."))
     somebody.client.post("/dossier/portrait")
 

@@ -13,8 +13,8 @@ from librarian.dossier import portraits
 from librarian.dossier.facts import facts_of
 from librarian.dossier.words import grounding
 from librarian.models import Conversation, Portrait, Role, Spend
-from recommender import feedback
-from recommender.visitors import visitor_of
+from recommender.feedback import actions
+from recommender.feedback.visitors import visitor_of
 from tests.fixtures.claude_replies import OVERLOADED, REFUSAL, Reply
 from unstarred_site.http.export import export
 
@@ -44,7 +44,7 @@ def test_claude_is_paid_once_and_only_by_a_post_until_the_stars_change(somebody,
     assert somebody.client.get("/dossier/portrait").status_code == 405 and not claude.requests
 
     assert 'You keep <a href="/r/django/django">django/django</a> within reach.' in ask(somebody)
-    feedback.give(somebody, Repo.objects.named("junegunn/fzf").get(), "saved")
+    actions.give(somebody, Repo.objects.named("junegunn/fzf").get(), "saved")
     assert "Written by Claude" in ask(somebody, again="1") and "within reach" in somebody.client.get("/dossier").text
     assert Spend.objects.get().role == Role.DOSSIER and Spend.objects.get().user == somebody
     assert export(somebody)["portrait"]["text"] == WORDS

@@ -83,7 +83,7 @@ def test_what_is_hidden_dismissed_or_muted_is_never_found(repos, sentence):
     Repo.objects.filter(pk=repos["lf"].pk).update(blocked=True)
     Repo.objects.filter(pk=repos["xplr"].pk).update(topics=["tui"])
     visitor = Visitor(
-        disliked=frozenset([repos["yazi"].pk]), muted_owners=frozenset(["kamiyaa"]), muted_topics=frozenset(["tui"])
+        dismissed=frozenset([repos["yazi"].pk]), muted_owners=frozenset(["kamiyaa"]), muted_topics=frozenset(["tui"])
     )
     assert set(names(sentence, visitor)) == (set() if "/" in sentence else {"fm"})
 

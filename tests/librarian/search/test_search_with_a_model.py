@@ -5,8 +5,8 @@ from librarian.models import Entry
 from librarian.search.parser import parse
 from librarian.search.query import Query
 from librarian.search.results import search
-from recommender import shelves, space
 from recommender.picks import Options, Visitor
+from recommender.serving import shelves, space
 
 
 def closeness(results, direction):
@@ -22,7 +22,7 @@ def test_anchors_and_taste_move_results_through_the_trained_space(served):
     (fzf,) = space.vectors([anchor])
     assert {repo.language for repo in like.repos} == {"Rust"}
     assert closeness(like, fzf) > closeness(search(parse("only Rust"), limit=8), fzf)
-    without_fzf = Visitor(disliked=(anchor,))
+    without_fzf = Visitor(dismissed=(anchor,))
     plain, unlike = (search(parse(sentence), without_fzf) for sentence in ["terminal", "terminal, unlike fzf"])
     assert closeness(unlike, fzf) < closeness(plain, fzf)
 

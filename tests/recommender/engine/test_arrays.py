@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from recommender.engine.arrays import Groups, fading, tally, top
+from recommender.engine.arrays import Groups, decay, tally, top
 
 keys = st.lists(st.integers(-3, 6), max_size=25).map(lambda values: np.array(values, np.int64))
 quick = settings(derandomize=True, deadline=None, max_examples=60)
@@ -31,4 +31,4 @@ def test_top_is_the_head_of_a_stable_sort(scores, limit):
 
 
 def test_weights_halve_with_age_and_unknown_ages_weigh_nothing():
-    assert fading(np.float32([0, 30, 60, np.nan]), 30).tolist() == [1, 0.5, 0.25, 0]
+    assert decay(np.float32([0, 30, 60, np.nan]), 30).tolist() == [1, 0.5, 0.25, 0]

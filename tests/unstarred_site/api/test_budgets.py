@@ -1,6 +1,6 @@
 from catalog.models import Repo
-from recommender import feedback
-from tests.recommender.pages.test_budgets import overspent
+from recommender.feedback import actions
+from tests.recommender.views.test_budgets import overspent
 
 ANONYMOUS = {
     "/api/v1/shelf/test-reader?limit=100": 11,
@@ -21,8 +21,8 @@ WITH_A_TOKEN = {
 
 def test_calls_keep_to_their_query_budgets_however_much_they_return(client, somebody, api_of):
     for repo in Repo.objects.order_by("-pk")[:30]:
-        feedback.give(somebody, repo, "saved")
-        feedback.mute(somebody, "owner", repo.owner)
+        actions.give(somebody, repo, "saved")
+        actions.mute(somebody, "owner", repo.owner)
 
     assert overspent(client, ANONYMOUS) == {}
     assert overspent(api_of(somebody), WITH_A_TOKEN) == {}

@@ -15,9 +15,11 @@ from safetensors.numpy import load
 from accounts import deletion
 from accounts.models import Account
 from catalog.github import starrers
+from catalog.jobs.progress import no_progress
 from catalog.models import Job, Removal, Repo, Star, Starrer
-from recommender import serving, snapshots, training
+from recommender import serving
 from recommender.models import Snapshot
+from recommender.versions import registry, training
 from tests.fixtures.files import files_in
 from unstarred_site import embedded
 from unstarred_site.operations import schema
@@ -87,11 +89,11 @@ def test_a_removal_outlasts_a_restore_that_is_killed_halfway(models_folder, tmp_
     assert logins() == set()
 
 
-@pytest.mark.parametrize("then", [lambda: training.refresh(snapshots.quietly), lambda: call_command("tidy")])
+@pytest.mark.parametrize("then", [lambda: training.refresh(no_progress), lambda: call_command("tidy")])
 def test_no_snapshot_keeps_somebody_removed(trained, imported, tmp_path, then):
     before = Snapshot.objects.current()
     call_command("remove_login", imported[0].login)
-    training.refresh(snapshots.quietly)
+    training.refresh(no_progress)
     call_command("backup", tmp_path / "saved.zip")
     with ZipFile(tmp_path / "saved.zip") as archive:
         packed = [load(archive.read(name)) for name in archive.namelist() if "snapshots/" in name]
@@ -99,7 +101,7 @@ def test_no_snapshot_keeps_somebody_removed(trained, imported, tmp_path, then):
     then()
     assert not before.file.storage.exists(before.file.name)
     assert before.vector_table not in connection.introspection.table_names()
-    snapshots.discard(Snapshot.objects.all())
+    registry.discard(Snapshot.objects.all())
 
 
 def test_a_restored_site_serves_a_snapshot_without_them(trained, imported, tmp_path, request):
@@ -108,8 +110,8 @@ def test_a_restored_site_serves_a_snapshot_without_them(trained, imported, tmp_p
     call_command("backup", tmp_path / "saved.zip")
     call_command("remove_login", imported[0].login)
     call_command("restore", tmp_path / "saved.zip", "--replace")
-    assert len(serving.served().snapshot.volume) == Snapshot.objects.get().people == len(imported) - 1
-    snapshots.discard(Snapshot.objects.all())
+    assert len(serving.current.served().snapshot.volume) == Snapshot.objects.get().people == len(imported) - 1
+    registry.discard(Snapshot.objects.all())
 
 
 def test_tidy_takes_their_login_out_of_logs_results_and_the_cache(settings, tmp_path):

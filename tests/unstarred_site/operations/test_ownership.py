@@ -16,8 +16,8 @@ from hypothesis import settings as hypothesis_settings
 from hypothesis import strategies as st
 
 from catalog.errors import Refusal
-from recommender import snapshots, storage
 from recommender.models import ModelVersion
+from recommender.versions import registry, storage
 from tests.fixtures.files import age, files_in, snapshot_of, stored
 from unstarred_site import embedded
 from unstarred_site.operations import schema
@@ -32,20 +32,21 @@ FOLDERS = [
 ]
 NAMES = ["notes.txt", f"{'a' * 32}.safetensors", "model.safetensors"]
 STORE = """
-from recommender import storage
+from recommender.versions import storage
 from recommender.models import ModelVersion
 storage.store(row := ModelVersion(), lambda path: path.write_bytes(b"weights"))
 row.save()
 """
 CLEAR_OUT = """
 import os, pathlib
-from recommender import snapshots, storage
+from recommender.versions import registry, snapshots
+from recommender.versions import storage
 from recommender.models import ModelVersion
 print(storage.fetch(ModelVersion.objects.get()).read_text())
 ModelVersion.objects.all().delete()
 for path in pathlib.Path(os.environ["UNSTARRED_MODELS"]).rglob("*"):
     os.utime(path, (0, 0))
-snapshots.settle()
+registry.prune_snapshots()
 """
 
 
@@ -74,7 +75,7 @@ def test_whatever_else_is_in_the_folder_or_the_database_is_never_packed_changed_
         age(models_folder)
         call_command("backup", saved := tmp_path / f"{uuid4()}.zip")
         actions = {
-            "refresh": snapshots.settle,
+            "refresh": registry.prune_snapshots,
             "tidy": lambda: call_command("tidy"),
             "restore": lambda: call_command("restore", saved, "--replace"),
         }

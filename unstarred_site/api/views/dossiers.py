@@ -11,8 +11,8 @@ from rest_framework.views import APIView
 from accounts.syncing.lookup import find_starrer
 from librarian.dossier import portraits
 from librarian.dossier.facts import Facts, facts_of
+from recommender.feedback.visitors import visitor_of
 from recommender.picks import Visitor
-from recommender.visitors import visitor_of
 
 KEYS = {"popularity": "reach", "own_repos": "craft", "leaning": "verdict"}  # Where version 1 has another name.
 

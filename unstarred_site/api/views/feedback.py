@@ -9,9 +9,9 @@ from rest_framework.permissions import IsAuthenticated
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from recommender import feedback
-from recommender.forms import GiveFeedbackForm
+from recommender.feedback import actions
 from recommender.models import Feedback, Mute
+from recommender.views.forms import GiveFeedbackForm
 from unstarred_site.api.forms import FeedbackForm, checked
 from unstarred_site.api.openapi import parameters
 from unstarred_site.api.paging import next_page
@@ -31,7 +31,7 @@ class FeedbackList(APIView):
     def get(self, request: Any) -> Response:
         asked = checked(FeedbackForm, request.query_params).cleaned_data
         kinds, limit, page = [asked["kind"]] if asked["kind"] else Feedback.Kind.values, asked["limit"], asked["page"]
-        found = list(feedback.given(request.user, *kinds)[(page - 1) * limit : page * limit + 1])
+        found = list(actions.given(request.user, *kinds)[(page - 1) * limit : page * limit + 1])
         listed = {"results": found[:limit], "next": next_page(request, page, len(found) > limit)}
         return Response(FeedbackListSerializer(listed).data)
 
@@ -42,14 +42,14 @@ class FeedbackEntry(APIView):
 
     @extend_schema(operation_id="give_feedback", summary="Save, like or dismiss a repo, or ignore one of your stars")
     def put(self, request: Any, kind: str, owner: str, name: str) -> Response:
-        repo = feedback.repo_for(request.user, _target(Feedback.Kind, kind, f"{owner}/{name}"))
-        feedback.give(request.user, repo, kind)
+        repo = actions.repo_for(request.user, _target(Feedback.Kind, kind, f"{owner}/{name}"))
+        actions.give(request.user, repo, kind)
         return Response(status=204)
 
     @extend_schema(operation_id="undo_feedback", summary="Undo feedback")
     def delete(self, request: Any, kind: str, owner: str, name: str) -> Response:
-        repo = feedback.repo_for(request.user, _target(Feedback.Kind, kind, f"{owner}/{name}"))
-        feedback.withdraw(request.user, repo, kind)
+        repo = actions.repo_for(request.user, _target(Feedback.Kind, kind, f"{owner}/{name}"))
+        actions.withdraw(request.user, repo, kind)
         return Response(status=204)
 
 
@@ -67,12 +67,12 @@ class OneMute(APIView):
 
     @extend_schema(operation_id="mute", summary="Mute an owner or a topic")
     def put(self, request: Any, kind: str, name: str) -> Response:
-        feedback.mute(request.user, kind, _target(Mute.Kind, kind, name))
+        actions.mute(request.user, kind, _target(Mute.Kind, kind, name))
         return Response(status=204)
 
     @extend_schema(operation_id="unmute", summary="Undo a mute")
     def delete(self, request: Any, kind: str, name: str) -> Response:
-        feedback.unmute(request.user, kind, _target(Mute.Kind, kind, name))
+        actions.unmute(request.user, kind, _target(Mute.Kind, kind, name))
         return Response(status=204)
 
 

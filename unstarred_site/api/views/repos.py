@@ -11,13 +11,13 @@ from librarian.search.forms import QueryForm
 from librarian.search.parser import read
 from librarian.search.query import MAX_TEXT
 from librarian.search.results import search
-from recommender import space
-from recommender.visitors import visitor_of
+from recommender import serving
+from recommender.feedback.visitors import visitor_of
 from unstarred_site.api.forms import LimitForm, SimilarForm, checked
 from unstarred_site.api.openapi import parameters
 from unstarred_site.api.serializers import SearchSerializer, SimilarSerializer
 
-NEIGHBOURS = {"": space.similar, "stars": space.starred_together, "purpose": space.does_similar}
+NEIGHBOURS = {"": serving.space.similar, "stars": serving.space.starred_together, "purpose": serving.space.does_similar}
 SENTENCE = OpenApiParameter(
     "q", {"type": "string", "maxLength": MAX_TEXT}, description="A sentence, such as “like fzf, in Rust, not archived”."
 )
@@ -33,7 +33,7 @@ class Similar(APIView):
         if repo is None:
             raise NotFound(f"No repo here is called {owner}/{name}.")
         visitor = visitor_of(request.user)
-        repos = NEIGHBOURS[asked["by"]](repo, asked["limit"], visitor.disliked)
+        repos = NEIGHBOURS[asked["by"]](repo, asked["limit"], visitor.dismissed)
         note_shown((each.pk for each in repos), to=visitor.starrer)
         return Response(SimilarSerializer({"results": repos}).data)
 

@@ -12,11 +12,11 @@ from rest_framework.views import APIView
 from accounts.syncing.lookup import find_starrer
 from catalog.models import Repo
 from catalog.sample.interests import INTERESTS
-from recommender import shelves, starting
-from recommender.interests import interests
+from recommender import serving
+from recommender.feedback.visitors import visitor_of
 from recommender.models import ModelVersion
 from recommender.picks import Visitor
-from recommender.visitors import visitor_of
+from recommender.serving import starting
 from unstarred_site.api.forms import PagedShelfForm, checked
 from unstarred_site.api.openapi import parameters
 from unstarred_site.api.paging import next_page
@@ -73,12 +73,12 @@ class PickedShelf(APIView):
 def _picked(request: Request, repos: Sequence[Repo], unknown: Sequence[str]) -> Response:
     if unknown and not repos:
         raise NotFound(f"No repo here is called {unknown[0]}, and no other name that you gave is known.")
-    visitor = Visitor(liked=tuple(repo.pk for repo in repos), hidden=frozenset(visitor_of(request.user).disliked))
+    visitor = Visitor(liked=tuple(repo.pk for repo in repos), hidden=frozenset(visitor_of(request.user).dismissed))
     return _shelf(request, checked(PagedShelfForm, request.query_params), visitor, unknown)
 
 
 def _shelf(request: Request, form: PagedShelfForm, visitor: Visitor, unknown: Sequence[str] = ()) -> Response:
-    shelf = shelves.shelf(visitor, form.options(_focus(visitor, form.cleaned_data["interest"])))
+    shelf = serving.shelves.shelf(visitor, form.options(_focus(visitor, form.cleaned_data["interest"])))
     page = {
         "results": shelf.picks,
         "next": next_page(request, form.cleaned_data["page"], shelf.more),
@@ -94,7 +94,7 @@ def _shelf(request: Request, form: PagedShelfForm, visitor: Visitor, unknown: Se
 def _focus(visitor: Visitor, slug: str) -> frozenset[int]:
     if not slug:
         return frozenset()
-    theirs = {interest.slug: interest.repo_ids for interest in interests(visitor)}
+    theirs = {interest.slug: interest.repo_ids for interest in serving.interests.interests(visitor)}
     if slug not in theirs:
         raise NotFound(f"This shelf has no such interest. It has: {', '.join(theirs) or 'none'}.")
     return frozenset(theirs[slug])

@@ -5,7 +5,7 @@ from django.core.management import BaseCommand
 import accounts.tidy
 import catalog.tidy
 import librarian.tidy
-import recommender.tidy
+import recommender.feedback.tidy
 import unstarred_site.api.tidy
 import unstarred_site.operations.tidy
 from catalog import jobs
@@ -15,7 +15,7 @@ STEPS = {
     "the site": unstarred_site.operations.tidy.tidy,
     "the API": unstarred_site.api.tidy.tidy,
     "the librarian": librarian.tidy.tidy,
-    "the recommender": recommender.tidy.tidy,
+    "the recommender": recommender.feedback.tidy.tidy,
     "the accounts": accounts.tidy.tidy,
     "the catalogue": catalog.tidy.tidy,
 }

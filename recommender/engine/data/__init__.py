@@ -1,0 +1,1 @@
+"""Who starred what, which stars count, and ways to hide some of them."""

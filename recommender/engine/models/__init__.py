@@ -1,0 +1,1 @@
+"""What is learned, and the file that holds it."""

@@ -1,0 +1,1 @@
+"""From candidates to a shelf: features, the final order and reasons."""

@@ -1,0 +1,1 @@
+"""Fitting the models on the past, and measuring them on what followed."""

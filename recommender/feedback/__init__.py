@@ -1,0 +1,1 @@
+"""What people tell the site and what it has shown them. All of it is private."""

@@ -1,0 +1,67 @@
+"""The trained space, for search, the dossier and repo pages."""
+
+from collections.abc import Collection, Sequence
+
+import numpy as np
+
+from catalog.filters import RepoFilter
+from catalog.models import Repo
+from recommender.engine.arrays import Groups
+from recommender.engine.ranking import neighbours
+from recommender.engine.retrieval.context import QueryContext
+from recommender.picks import Visitor
+from recommender.serving import current
+
+
+def vectors(repo_ids: Sequence[int]) -> np.ndarray:
+    """[repo_ids, dimensions], of length 1; zeros for an id that no repo has."""
+    served = current.served()
+    encode = served.encode(repo_ids, most=len(repo_ids))
+    placed = served.retrieval.towers.place(encode.content, encode.slot)
+    return np.pad(placed, ((0, 1), (0, 0)))[Groups.of(encode.id).first(np.array(repo_ids))]
+
+
+def taste(visitor: Visitor) -> np.ndarray:
+    served = current.served()
+    return served.context(served.history(visitor)).query
+
+
+def corpus_stars(repo_ids: Sequence[int]) -> np.ndarray:
+    snapshot = current.served().snapshot
+    rows = snapshot.by_id.first(np.array(repo_ids))
+    return np.where(rows >= 0, snapshot.count[rows], 0).astype(int)
+
+
+def nearest(
+    vector: np.ndarray, limit: int, only: RepoFilter = RepoFilter(), without: Collection[int] = ()
+) -> list[int]:
+    served = current.served()
+    allowed = served.snapshot.showable & ~served.snapshot.doubtful & (served.passing(only.q()) if only else True)
+    allowed[served.rows(without)] = allowed[served.withdrawn()] = False
+    return served.snapshot.repos.id[served.index(served.snapshot, vector.astype(np.float32), limit, allowed)].tolist()
+
+
+def similar(repo: Repo, limit: int, without: Collection[int] = ()) -> list[Repo]:
+    context = _at(repo, without)
+    return _repos(context, neighbours.similar(context, limit))
+
+
+def does_similar(repo: Repo, limit: int, without: Collection[int] = ()) -> list[Repo]:
+    context = _at(repo, without)
+    return _repos(context, neighbours.similar(context, limit, together=0))
+
+
+def starred_together(repo: Repo, limit: int, without: Collection[int] = ()) -> list[Repo]:
+    context = _at(repo, without)
+    return _repos(context, neighbours.starred_together(context, limit))
+
+
+def _at(repo: Repo, without: Collection[int]) -> QueryContext:
+    served = current.served()
+    return served.context(served.history(Visitor(liked=(repo.pk,), hidden=frozenset(without))))
+
+
+def _repos(context: QueryContext, rows: np.ndarray) -> list[Repo]:
+    ids = context.snapshot.repos.id[rows].tolist()
+    found = Repo.objects.showable().select_related("fingerprint").in_bulk(ids)
+    return [found[pk] for pk in ids if pk in found]

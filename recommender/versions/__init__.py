@@ -1,0 +1,1 @@
+"""Training runs, the registry of versions, and their snapshots, files and vector tables."""

@@ -1,0 +1,20 @@
+"""What any page may need. Each value costs a query only if a template reads it."""
+
+from typing import Any
+
+from django.http import HttpRequest
+from django.utils.functional import SimpleLazyObject
+
+from recommender.models import Snapshot
+from recommender.versions.readiness import readiness
+
+
+def site(request: HttpRequest) -> dict[str, Any]:
+    def given_feedback() -> set[tuple[int, str]]:
+        return set(request.user.feedback.values_list("repo", "kind")) if request.user.is_authenticated else set()
+
+    return {
+        "snapshot": SimpleLazyObject(Snapshot.objects.current),
+        "readiness": SimpleLazyObject(readiness),
+        "given_feedback": SimpleLazyObject(given_feedback),
+    }

@@ -1,0 +1,56 @@
+from dataclasses import replace
+
+import numpy as np
+import torch
+
+from recommender.engine.arrays import top
+from recommender.engine.data.corpus import Fingerprints
+from recommender.engine.models.inputs import InputSpec
+from recommender.engine.training.tower_training import fit_towers
+from tests.fixtures import planted as p
+
+
+def fitted(corpus, seed):
+    inputs = InputSpec.fit(corpus, corpus, np.inf, 0)
+    return fit_towers(corpus, inputs, inputs.content(corpus.known_repos()), p.QUICK.towers, seed)
+
+
+def test_a_seed_fixes_the_weights():
+    corpus = p.planted()
+    first, again, other = (fitted(corpus, seed).ids for seed in (1, 1, 2))
+    assert torch.equal(first, again) and not torch.equal(first, other)
+
+
+def test_a_repo_that_nobody_starred_lies_among_its_interest():
+    snapshot = p.backtested().retrieval.snapshot
+    starless = np.flatnonzero(snapshot.count == 0)
+    nearest = np.argmax(snapshot.vectors[starless] @ snapshot.vectors[snapshot.count > 0].T, 1)
+    assert np.mean(p.interest(np.flatnonzero(snapshot.count)[nearest]) == p.interest(starless)) > 0.95
+
+
+def test_three_stars_are_enough_to_find_an_interest():
+    for person in range(p.INTERESTS):
+        context = p.context_of(p.backtested(), person)
+        context = replace(context, history=context.history.only(slice(-3, None)))
+        assert np.mean(p.interest(top(context.snapshot.vectors @ context.query, 50)) == person) > 0.9
+
+
+def test_a_field_that_only_some_repos_have_is_no_input():
+    corpus = p.planted()
+
+    def inputs_with_counts_for(size, day=0):
+        counts = p.counts_of(np.arange(size), day)
+        return InputSpec.fit(corpus, replace(corpus, counts=counts), corpus.now - 30, 0)
+
+    assert inputs_with_counts_for(p.REPOS).has("counts")
+    assert not inputs_with_counts_for(p.REPOS // 2).has("counts")
+
+
+def test_what_arrived_after_the_scored_window_began_is_no_input():
+    corpus = p.planted()
+    rows, today = np.arange(p.REPOS), np.full(p.REPOS, corpus.now - 1)
+    counts = p.counts_of(rows, today)
+    fingerprints = Fingerprints(rows, today, np.full(p.REPOS, 5), corpus.repos.text)
+    young = replace(corpus, counts=counts, fingerprints=fingerprints)
+    inputs = p.backtest_of(young, replace(p.QUICK, histories=20)).retrieval.towers.inputs
+    assert not inputs.has("counts") and not inputs.has("fingerprint")
