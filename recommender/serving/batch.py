@@ -25,7 +25,7 @@ def listed_people(path: Path) -> list[Starrer]:
     """All must be in the catalogue, so that a long list can't spend GitHub's quota."""
     if path.stat().st_size > MAX_LIST_BYTES:
         raise Refusal(f"{path} is larger than {MAX_LIST_BYTES // 10**6} MB.")
-    logins = {number: parse_login(cell) for number, cell in read_logins(path).items()}
+    logins = {number: parse_login(cell.strip(" ,;")) for number, cell in read_logins(path).items()}
     known = {login: each for login, each in Starrer.objects.by_login(*logins.values()).items() if not each.private}
     for number, login in logins.items():
         if login.lower() not in known:
