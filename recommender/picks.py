@@ -21,6 +21,7 @@ class Visitor:
 
     starrer: Starrer | None = None
     liked: tuple[int, ...] = ()  # Count as their newest stars, the latest last.
+    seeds: tuple[int, ...] = ()  # Stand for an interest that they chose. They steer the shelf, and may be on it.
     dismissed: tuple[int, ...] = ()  # Close relatives of these sink. The latest last.
     ignored: frozenset[int] = frozenset()  # Their stars that have no influence.
     hidden: frozenset[int] = frozenset()

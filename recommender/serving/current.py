@@ -69,7 +69,7 @@ class Served:
         starrer, login = visitor.starrer, loading.hashed(visitor.starrer.login if visitor.starrer else "")
         starred = loading.read_stars(Star.objects.filter(starrer=starrer.pk if starrer else 0))
         ids, days, exact = starred["repo"], starred["day"], starred["exact"]
-        liked = [pk for pk in dict.fromkeys(visitor.liked) if pk not in ids]
+        liked = [pk for pk in dict.fromkeys((*visitor.seeds, *visitor.liked)) if pk not in ids]
         stars = self.encode(np.r_[ids[np.argsort(np.nan_to_num(days))], liked])
         place = Groups.of(np.r_[ids, liked].astype(np.int32)).first(stars.id)
         # What they liked comes after their latest star, a moment apart.

@@ -1,6 +1,7 @@
 """The trained space, for search, the dossier and repo pages."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -41,24 +42,27 @@ def nearest(
     return served.snapshot.repos.id[served.index(served.snapshot, vector.astype(np.float32), limit, allowed)].tolist()
 
 
-def similar(repo: Repo, limit: int, without: Collection[int] = ()) -> list[Repo]:
-    context = _at(repo, without)
+def similar(repo: Repo, limit: int, without: Collection[int] = (), visitor: Visitor = Visitor()) -> list[Repo]:
+    context = _at(repo, without, visitor)
     return _repos(context, neighbours.similar(context, limit))
 
 
-def does_similar(repo: Repo, limit: int, without: Collection[int] = ()) -> list[Repo]:
-    context = _at(repo, without)
+def does_similar(repo: Repo, limit: int, without: Collection[int] = (), visitor: Visitor = Visitor()) -> list[Repo]:
+    context = _at(repo, without, visitor)
     return _repos(context, neighbours.similar(context, limit, together=0))
 
 
-def starred_together(repo: Repo, limit: int, without: Collection[int] = ()) -> list[Repo]:
-    context = _at(repo, without)
+def starred_together(repo: Repo, limit: int, without: Collection[int] = (), visitor: Visitor = Visitor()) -> list[Repo]:
+    context = _at(repo, without, visitor)
     return _repos(context, neighbours.starred_together(context, limit))
 
 
-def _at(repo: Repo, without: Collection[int]) -> QueryContext:
+def _at(repo: Repo, without: Collection[int], visitor: Visitor) -> QueryContext:
     served = current.served()
-    return served.context(served.history(Visitor(liked=(repo.pk,), hidden=frozenset(without))))
+    hidden = frozenset([*without, *visitor.dismissed])
+    return served.context(
+        served.history(replace(visitor, starrer=None, liked=(repo.pk,), seeds=(), ignored=frozenset(), hidden=hidden))
+    )
 
 
 def _repos(context: QueryContext, rows: np.ndarray) -> list[Repo]:

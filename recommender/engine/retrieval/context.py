@@ -70,7 +70,7 @@ class QueryContext:
         familiar = snapshot.by_owner.members(np.unique(self.history.stars.owner), len(unseen))[0]
         unseen[familiar] = snapshot.showable[familiar]
         unseen &= snapshot.repos.owner != self.history.login
-        unseen[self.rows[self.rows >= 0]] = unseen[self.history.seen] = False
+        unseen[self.history.seen] = False
         return unseen
 
     @cached_property

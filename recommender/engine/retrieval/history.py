@@ -19,7 +19,7 @@ class History:
     own: EncodedRepos  # Newest first.
     login: int  # Hashed as `Repos.owner` is.
     person: int  # Their row in the snapshot, so that they aren't their own neighbour; or -1.
-    seen: np.ndarray  # Rows that must stay off the shelf besides those above.
+    seen: np.ndarray  # Rows that must stay off the shelf with their stars among them.
 
     @classmethod
     def in_corpus(cls, corpus: Corpus, snapshot: Snapshot, person: int) -> Self:
