@@ -24,6 +24,12 @@ class Person:
 
 
 @dataclass(frozen=True)
+class Release:
+    tag: str = ""
+    at: datetime | None = None
+
+
+@dataclass(frozen=True)
 class RepoDetails:
     id: int
     full_name: str
@@ -38,6 +44,8 @@ class RepoDetails:
     archived: bool = False
     fork: bool = False
     parent: "RepoDetails | None" = None  # Only in the reply about one repo.
+    license: str = ""
+    release: Release | None = None  # The latest, or an empty one. None if the reply doesn't say.
 
 
 @dataclass(frozen=True)
@@ -71,6 +79,7 @@ def repo(data: Json | None) -> RepoDetails | None:
         archived=bool(data.get("archived")),
         fork=bool(data.get("fork")),
         parent=repo(data.get("parent")),
+        license=_license((data.get("license") or {}).get("spdx_id")),
     )
 
 
@@ -89,6 +98,11 @@ def starrers(events: Iterable[Json]) -> list[Person]:
     """Who made each star among these events. GitHub still calls a star a WatchEvent."""
     actors = (event.get("actor") or {} for event in events if event.get("type") == "WatchEvent")
     return [person(actor) for actor in actors if actor.get("id") and actor.get("login")]
+
+
+def _license(spdx_id: str | None) -> str:
+    """GitHub says NOASSERTION of a licence that it doesn't recognise."""
+    return "" if spdx_id == "NOASSERTION" else clean(spdx_id)[:100]
 
 
 def _moment(text: str | None) -> datetime | None:

@@ -11,9 +11,10 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from catalog.github.records import RepoDetails
+from catalog.github.records import Release, RepoDetails
 from catalog.identity import displaced, identify, one_writer, references, unlisted_set_aside
 from catalog.models import CrawlTask, Fingerprint, Readme, Repo, RepoCount, Star, Starrer
+from catalog.models.public import in_public_data
 
 KEEP_UNSTARRED = timedelta(days=180)
 PRUNED_AT_ONCE = 10_000
@@ -68,7 +69,7 @@ def unlist_unless_starred(repos: QuerySet[Repo]) -> None:
     """For repos that are due to be deleted: one that only private stars or feedback keep would give those away."""
     starred = Star.objects.filter(repo=OuterRef("pk"), starrer__private=False)
     forked = Repo.objects.filter(parent=OuterRef("pk"), listed=True)
-    repos.filter(~Exists(starred), ~Exists(forked), listed=True).update(listed=False)
+    repos.filter(~Exists(starred), ~Exists(forked), ~in_public_data(), listed=True).update(listed=False)
 
 
 def prune_repos() -> None:
@@ -115,6 +116,7 @@ def _recognise(repos: list[RepoDetails]) -> dict[int, Repo]:
 def _row(repo: RepoDetails, old: Repo | None, parents: dict[int, int], listed: bool) -> Repo:
     old = old or Repo()
     same_text = (old.full_name, old.description) == (repo.full_name, repo.description)
+    release = repo.release or Release(old.release_tag, old.released_at)
     return Repo(
         pk=old.pk,
         github_id=repo.id,
@@ -125,6 +127,9 @@ def _row(repo: RepoDetails, old: Repo | None, parents: dict[int, int], listed: b
         created_at=repo.created_at,
         pushed_at=repo.pushed_at,
         stargazers_count=repo.stars,
+        license=repo.license,
+        release_tag=release.tag,
+        released_at=release.at,
         archived=repo.archived,
         fork=repo.fork,
         parent_id=parents[repo.parent.id] if repo.parent else old.parent_id,

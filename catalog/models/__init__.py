@@ -2,12 +2,14 @@ from catalog.models.blocks import BlockedOwner
 from catalog.models.github import CrawlTask, Quota, Removal, StarList
 from catalog.models.jobs import Job, JobRequest
 from catalog.models.people import Star, Starrer
+from catalog.models.public import GraphNode, TrendingEntry
 from catalog.models.repos import Fingerprint, Readme, Repo, RepoCount, TextVector
 
 __all__ = [
     "BlockedOwner",
     "CrawlTask",
     "Fingerprint",
+    "GraphNode",
     "Job",
     "JobRequest",
     "Quota",
@@ -19,4 +21,5 @@ __all__ = [
     "StarList",
     "Starrer",
     "TextVector",
+    "TrendingEntry",
 ]

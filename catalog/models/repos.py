@@ -10,6 +10,7 @@ from catalog.models.blocks import BlockedOwner
 from catalog.text.encoder import DIMENSIONS
 
 WITHDRAWN = models.Q(gone=True) | models.Q(blocked=True)
+NAME_ONLY = models.Q(description="", topics=[], created_at=None, pushed_at=None, stargazers_count=None)
 
 
 class TextVector(models.Model):
@@ -40,6 +41,14 @@ class RepoQuerySet(models.QuerySet["Repo"]):
         """The repos that may be recommended or found."""
         return self.nameable().filter(listed=True)
 
+    def name_only(self) -> "RepoQuerySet":
+        """The repos of which we know the name, and at most a language."""
+        return self.filter(NAME_ONLY)
+
+    def detailed(self) -> "RepoQuerySet":
+        """The rest."""
+        return self.exclude(NAME_ONLY)
+
     def named(self, *full_names: str) -> "RepoQuerySet":
         return self.alias(key=Lower("full_name")).filter(key__in=[name.lower() for name in full_names])
 
@@ -62,6 +71,9 @@ class Repo(models.Model):
     created_at = models.DateTimeField(null=True, blank=True)
     pushed_at = models.DateTimeField(null=True, blank=True)
     stargazers_count = models.IntegerField(null=True, blank=True)
+    license = models.CharField(max_length=100, blank=True, db_default="", default="", help_text="Its SPDX id.")
+    release_tag = models.CharField(max_length=100, blank=True, db_default="", default="", help_text="The latest.")
+    released_at = models.DateTimeField(null=True, blank=True)
     archived = models.BooleanField(db_default=False, default=False)
     fork = models.BooleanField(db_default=False, default=False)
     parent = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="forks")
@@ -95,6 +107,12 @@ class Repo(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("repo", args=self.full_name.split("/", 1))
+
+    @property
+    def name_only(self) -> bool:
+        return (
+            not (self.description or self.topics or self.created_at or self.pushed_at) and self.stargazers_count is None
+        )
 
 
 class RepoCount(models.Model):

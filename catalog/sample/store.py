@@ -6,10 +6,11 @@ from django.db import connection, transaction
 from django.db.models import Exists, Model, OuterRef
 
 from catalog.github.store import unlist_unless_starred
-from catalog.models import CrawlTask, Fingerprint, Readme, Repo, RepoCount, Star, Starrer
+from catalog.identity import one_writer
+from catalog.models import CrawlTask, Fingerprint, GraphNode, Readme, Repo, RepoCount, Star, Starrer, TrendingEntry
 from catalog.sample.interests import INTERESTS, simulated_people
 
-KEPT_BY: tuple[type[Model], ...] = (CrawlTask, Fingerprint, Readme, RepoCount, Star)
+KEPT_BY: tuple[type[Model], ...] = (CrawlTask, Fingerprint, GraphNode, Readme, RepoCount, Star, TrendingEntry)
 
 
 def sample_is_loaded() -> bool:
@@ -50,6 +51,7 @@ def load_sample() -> None:
 @transaction.atomic
 def remove_sample(also_kept_by: Iterable[type[Model]]) -> None:
     """Delete the sample. A repo stays, as a bare name, if it has a fork or a row in one of the tables that keep it."""
+    one_writer()
     Starrer.objects.filter(source=Starrer.Source.SAMPLE).delete()
     # Locked first, so that nobody saves one between the check and the deletion.
     samples = Repo.objects.filter(

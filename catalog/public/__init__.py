@@ -1,0 +1,1 @@
+"""The co-star graph and the trending lists: what is public about all of GitHub."""
