@@ -4,23 +4,27 @@ While a model of an earlier encoder is served, a text has a vector from each. Th
 """
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from datetime import date, timedelta
 from hashlib import sha256
 from typing import Any
 from uuid import UUID
 
 from django.db import connection, transaction
-from django.db.models import Exists, F, OuterRef, QuerySet, Subquery
+from django.db.models import Exists, F, Max, OuterRef, Q, QuerySet, Subquery
 from pgvector import HalfVector
 
 from catalog.jobs.locks import lock
 from catalog.jobs.progress import Progress
-from catalog.models import Fingerprint, Repo, TextVector
+from catalog.models import Fingerprint, GraphNode, Repo, Star, Starrer, TextVector, TrendingEntry
+from catalog.models.repos import NAME_ONLY
 from catalog.text import encoder
 
 CHUNK = 4096  # Rows per transaction: all that a kill can lose.
+BEST_KNOWN = 30_000  # Of the graph's repos. A name says little, and all of them would take minutes.
+LATELY = timedelta(days=120)  # For a place in the trending lists.
 PRUNING_LOCK = "text vectors"  # Shared by those who point rows at vectors, and exclusive while unused ones are deleted.
 
 
@@ -31,20 +35,20 @@ class Described:
     model: type[Repo] | type[Fingerprint]
     fields: tuple[str, ...]
 
-    def missing(self, repo_ids: list[int] | None, name: str) -> QuerySet[Any]:
+    def missing(self, name: str) -> QuerySet[Any]:
         encoded = TextVector.objects.filter(encoder=name, digest=OuterRef("text__digest"))
         rows: QuerySet[Any] = self.model.objects.all()
-        rows = rows.exclude(text__encoder=name) if name == encoder.NAME else rows.exclude(Exists(encoded))
-        return rows if repo_ids is None else rows.filter(pk__in=repo_ids)
+        return rows.exclude(text__encoder=name) if name == encoder.NAME else rows.exclude(Exists(encoded))
+
+    def due(self, repo_ids: list[int] | None, name: str) -> list[int]:
+        rows = self.missing(name).values_list("pk", flat=True)
+        if repo_ids is not None:
+            return sorted(rows.filter(pk__in=repo_ids))
+        first, *others = map(rows.filter, _worth_encoding() if self.model is Repo else [Q()])
+        return sorted(first.union(*others))
 
     def texts(self, rows: QuerySet[Any]) -> dict[int, str]:
         return {pk: encoder.repo_text(*parts) for pk, *parts in rows.values_list("pk", *self.fields)}
-
-    def chunks(self, repo_ids: list[int] | None, name: str) -> Iterator[dict[int, str]]:
-        last = 0
-        while texts := self.texts(self.missing(repo_ids, name).filter(pk__gt=last).order_by("pk")[:CHUNK]):
-            yield texts
-            last = max(texts)
 
 
 DESCRIBED = (
@@ -65,15 +69,17 @@ def embed_missing(
 ) -> int:
     """Give a vector to the repos and fingerprints that have none from the encoder `name`, and say how many got one.
 
+    Without `repo_ids`, obscure repos that are known only by name are passed over.
     Raises EncoderUnavailable if there is a new text and no model to read it.
     """
     ids, name = None if repo_ids is None else [int(each) for each in repo_ids], name or encoder.NAME
-    total = sum(described.missing(ids, name).count() for described in DESCRIBED) if progress else 0
+    due = {described: described.due(ids, name) for described in DESCRIBED}
     done = 0
-    for described in DESCRIBED:
-        for texts in described.chunks(ids, name):
+    for described, pks in due.items():
+        for start in range(0, len(pks), CHUNK):
             if progress:
-                progress("Computing text vectors", done, max(total, done))
+                progress("Computing text vectors", done, sum(map(len, due.values())))
+            texts = described.texts(described.missing(name).filter(pk__in=pks[start : start + CHUNK]))
             vectors = _encode_new(set(texts.values()), name, download)
             with transaction.atomic():
                 lock(PRUNING_LOCK, shared=True)
@@ -99,6 +105,17 @@ def prune_unused(among: list[int] | None = None) -> int:
     with transaction.atomic():
         lock(PRUNING_LOCK)
         return unused.only("pk").delete()[0]
+
+
+def _worth_encoding() -> list[Q]:
+    """Filters for repos, to be run one by one: joined by OR, each would be tried on every name in the graph."""
+    last_day = TrendingEntry.objects.aggregate(day=Max("day", default=date.min + LATELY))["day"]
+    return [
+        ~NAME_ONLY | Q(listed=False),
+        Q(pk__in=Star.objects.filter(starrer__in=Starrer.objects.public()).values("repo")),
+        Q(pk__in=GraphNode.objects.order_by("-degree", "number").values("repo")[:BEST_KNOWN]),
+        Q(pk__in=TrendingEntry.objects.filter(day__gt=last_day - LATELY).values("repo")),
+    ]
 
 
 def _encode_new(texts: set[str], name: str, download: bool) -> dict[UUID, HalfVector]:

@@ -6,7 +6,7 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
-from catalog.models import Fingerprint, Repo, TextVector
+from catalog.models import Fingerprint, GraphNode, Repo, Star, Starrer, TextVector, TrendingEntry
 from catalog.text import encoder, vectors
 
 pytestmark = pytest.mark.django_db
@@ -97,3 +97,18 @@ def test_two_at_once_store_each_vector_once(model):
     with ThreadPoolExecutor(2) as pool:
         list(pool.map(closing, [vectors.embed_missing] * 2))
     assert (TextVector.objects.count(), Repo.objects.filter(text=None).count()) == (2, 0)
+
+
+def test_a_bare_name_is_encoded_only_if_it_is_well_known_publicly_starred_or_asked_for(model, monkeypatch):
+    monkeypatch.setattr(vectors, "BEST_KNOWN", 1)
+    names = ["hub", "leaf", "rising", "faded", "starred", "secret"]
+    hub, leaf, rising, faded, starred, secret = (Repo.objects.create(full_name=f"a/{name}") for name in names)
+    for number, (repo, degree) in enumerate([(leaf, 1), (hub, 40)]):
+        GraphNode.objects.create(number=number, repo=repo, cluster=0, degree=degree, neighbours=b"")
+    for repo, day in [(rising, "2026-03-01"), (faded, "2024-03-01")]:
+        TrendingEntry.objects.create(day=day, rank=1, repo=repo)
+    for repo, private in [(starred, False), (secret, True)]:
+        Star.objects.create(starrer=Starrer.objects.create(login=repo.pk, private=private), repo=repo, exact=False)
+    vectors.embed_missing()
+    assert set(model.read) == {"hub", "rising", "starred"}
+    assert vectors.embed_missing(repo_ids=[leaf.pk]) == 1
