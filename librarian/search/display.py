@@ -1,24 +1,51 @@
 """A query as the pages show it: a line of chips that opens into its form."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 from catalog.vocabulary import CATEGORIES, MATURITIES
 from librarian.search.forms import QueryForm, as_text
 from librarian.search.query import Query
 
-_CHIPS = {
+
+def _either(pattern: str) -> Callable[[str], str]:
+    return lambda listed: pattern.format(listed.replace(", ", " or "))
+
+
+_CHIPS: dict[str, Callable[[Any], Any]] = {
     "text": "“{}”".format,
+    "without": _either("not about {}"),
     "like": "like {}".format,
     "unlike": "unlike {}".format,
-    "language": "in {}".format,
+    "alternative_to": "instead of {}".format,
+    "compare": lambda names: names.replace(", ", " vs "),
+    "language": _either("in {}"),
+    "not_language": _either("not in {}"),
     "topic": "topic {}".format,
+    "not_topic": _either("without topic {}"),
+    "phrase": "exactly “{}”".format,
+    "not_phrase": "without “{}”".format,
+    "owner": _either("by {}"),
+    "not_owner": _either("not by {}"),
+    "license": _either("licence {}"),
+    "not_license": _either("licence not {}"),
     "category": CATEGORIES.get,
     "maturity": MATURITIES.get,
     "min_stars": "at least {:,} stars".format,
     "max_stars": "at most {:,} stars".format,
     "active_since": "active since {}".format,
+    "active_until": "no push after {}".format,
+    "created_since": "created since {}".format,
+    "created_until": "created until {}".format,
+    "maintained": {True: "maintained", False: "not maintained"}.get,
     "archived": {True: "archived", False: "not archived"}.get,
+    "fork": {True: "forks", False: "no forks"}.get,
+    "starred": {True: "starred by you", False: "not starred by you"}.get,
+    "starred_since": "starred since {}".format,
+    "starred_until": "starred until {}".format,
     "taste": "your taste {:.0%}".format,
+    "skip": "after the first {}".format,
 }
 
 
@@ -31,5 +58,5 @@ class Display:
 def display(query: Query, key: object = "query") -> Display:
     """`key` keeps the ids of several forms on one page apart."""
     params = query.params()
-    chips = [_CHIPS[name](value) for name, value in params.items()]  # type: ignore[operator]
+    chips = [chip(params[name]) for name, chip in _CHIPS.items() if name in params]
     return Display(chips, QueryForm(initial=as_text(params), auto_id=f"%s-{key}", label_suffix=""))

@@ -1,23 +1,24 @@
 """Running a query: gather candidates that pass its filters, score them all in one way, and cut last."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 from django.db.models import Q
 
+from catalog.filters import RepoFilter
 from catalog.models import Repo
 from catalog.models.repos import RepoQuerySet
 from catalog.shown import note_shown
 from catalog.text import encoder
 from librarian.models import SearchVector
-from librarian.search import index
+from librarian.search import alternatives, index
 from librarian.search.coverage import gaps
 from librarian.search.matching import PER_SOURCE, SAME_NAME, Matcher, Weights, best_known
-from librarian.search.query import MAX_TEXT, Query
+from librarian.search.query import MAX_RESULTS, MAX_TEXT, Query
 from recommender import serving
 from recommender.picks import NoModel, Options, Visitor
 
-MAX_RESULTS = 100
 NARROW = 4_000  # If no more repos than this pass the filters, every one of them is scored.
 MIN_COSINE = 0.3  # A repo that shares no word with the text, and is further from it than this, is not a result.
 UNLIKE = 0.5  # How hard an anchor repels, beside one that attracts.
@@ -33,6 +34,12 @@ class Results:
 def search(query: Query, visitor: Visitor = Visitor(), limit: int = 24, weights: Weights = Weights()) -> Results:
     """At most MAX_RESULTS repos, best first. It works without a model or an encoder, and its notes say so."""
     return _Search(visitor, weights).run(query, min(limit, MAX_RESULTS))
+
+
+def alternatives_to(repo: Repo, visitor: Visitor = Visitor(), limit: int = 24) -> list[Repo]:
+    """Maintained repos with the same purpose, successors first. The repo may be one that only its starrer can see."""
+    query = Query(alternative_to=repo.full_name, only=RepoFilter(maintained=True))
+    return load(_Search(visitor, Weights()).instead_of(repo, query)[:limit], visitor)
 
 
 def findable(visitor: Visitor) -> RepoQuerySet:
@@ -69,13 +76,35 @@ class _Search:
         self.notes += gaps(query.only)
         repos = self.shelf(query, limit)
         if repos is None:
-            repos = load(self.ranked(query, like, unlike)[:limit], self.visitor)
+            query, ids = self.answer(query, like, unlike)
+            repos = load(ids[query.skip : query.skip + limit], self.visitor)
             note_shown((repo.pk for repo in repos), to=self.visitor.starrer)
-        return Results(query, repos, tuple(self.notes))
+        return Results(query, repos, tuple(dict.fromkeys(self.notes)))
+
+    def answer(self, query: Query, like: list[Repo], unlike: list[Repo]) -> tuple[Query, list[int]]:
+        if query.compare:
+            found = self.named(query.compare)
+            query = Query(compare=tuple(str(repo or name) for name, repo in found.items()))
+            return query, list(dict.fromkeys(repo.pk for repo in found.values() if repo))
+        if name := query.alternative_to:
+            repo = self.named([name])[name]
+            query = replace(query, alternative_to=str(repo or name), only=alternatives.maintained(query.only))
+            return query, self.instead_of(repo, query, like, unlike)
+        return query, self.ranked(query, like, unlike)
+
+    def instead_of(
+        self, repo: Repo | None, query: Query, like: Sequence[Repo] = (), unlike: Sequence[Repo] = ()
+    ) -> list[int]:
+        allowed = findable(self.visitor).filter(query.only.q()).exclude(pk__in=[each.pk for each in unlike])
+        return alternatives.ranked(query, repo, allowed, lambda each, to: self.ranked(each, [*to, *like], [*unlike]))
+
+    def named(self, names: Sequence[str]) -> dict[str, Repo | None]:
+        found = {name: resolve(name) for name in names}
+        self.notes += [f"No repo here is called “{name}”." for name, repo in found.items() if not repo]
+        return found
 
     def anchors(self, query: Query) -> tuple[Query, list[Repo], list[Repo]]:
-        found = {name: resolve(name) for name in (*query.like, *query.unlike)}
-        self.notes += [f"No repo here is called “{name}”." for name, repo in found.items() if not repo]
+        found = self.named([*query.like, *query.unlike])
         unlike = [repo for name in query.unlike if (repo := found[name])]
         like = [repo for name in query.like if (repo := found[name]) and repo not in unlike]
         # Something like Photoshop is still a fair request.
@@ -84,12 +113,11 @@ class _Search:
 
     def shelf(self, query: Query, limit: int) -> list[Repo] | None:
         """A query with nothing in it but taste and filters asks for the visitor's shelf."""
-        if query != Query(only=query.only, taste=1):
+        if query != Query(only=query.only, taste=1, skip=query.skip):
             return None
         try:
-            return [
-                pick.repo for pick in serving.shelves.shelf(self.visitor, Options(limit=limit, only=query.only)).picks
-            ]
+            options = Options(limit=limit, offset=query.skip, only=query.only)
+            return [pick.repo for pick in serving.shelves.shelf(self.visitor, options).picks]
         except NoModel:
             return None
 

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from django import forms
 
 from catalog.errors import Refusal
-from librarian.search.results import MAX_RESULTS
+from librarian.search.query import MAX_RESULTS
 from recommender.feedback.actions import MAX_FEEDBACK_ROWS
 from recommender.models import Feedback
 from recommender.picks import MAX_DEPTH, Options
