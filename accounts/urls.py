@@ -13,7 +13,7 @@ oauth = [
 urlpatterns = [
     path("", include((oauth, "social"))),
     path("sign-in", views.sign_in, name="sign-in"),
-    path("sign-out", LogoutView.as_view(next_page="/"), name="sign-out"),
+    path("sign-out", LogoutView.as_view(next_page="home"), name="sign-out"),
     path("account", views.account, name="account"),
     path("account/sync", views.sync_status, name="sync-status"),
     path("account/sync/now", views.sync_now, name="sync-now"),

@@ -1,5 +1,6 @@
 from datetime import timedelta
 from typing import cast
+from urllib.parse import urljoin
 
 from django.conf import settings
 from django.contrib import messages
@@ -88,7 +89,7 @@ def link(request: HttpRequest) -> HttpResponse:
     except Refusal as refusal:
         messages.error(request, str(refusal))
         return redirect("account")
-    return redirect("/")
+    return redirect("home")
 
 
 @require_POST
@@ -107,14 +108,14 @@ def delete(request: HttpRequest) -> HttpResponse:
     deletion.delete_account(cast(User, request.user), keep_out="keep_out" in request.POST)
     logout(request)
     messages.success(request, "Your account and its data have been deleted.")
-    return redirect("/")
+    return redirect("home")
 
 
 def _oauth_context(request: HttpRequest) -> dict[str, object]:
-    site = settings.PUBLIC_URL or request.build_absolute_uri("/").rstrip("/")
+    site = settings.PUBLIC_URL or request.build_absolute_uri(reverse("home")).rstrip("/")
     return {
         "oauth": oauth_app() is not None,
         "github_url": settings.GITHUB_URL,
         "site": site,
-        "callback": site + reverse("social:complete", args=["github"]),
+        "callback": urljoin(site, reverse("social:complete", args=["github"])),
     }

@@ -1,13 +1,17 @@
 """Settings that name other machines, checked and turned into what Django and its libraries expect."""
 
+import re
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 from django.core.exceptions import ImproperlyConfigured
+from django.http.request import split_domain_port
 
 from unstarred_site.environment import env
+
+LOCAL_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 
 
 def url(name: str, default: str = "", schemes: tuple[str, ...] = ("https", "http")) -> str:
@@ -20,6 +24,31 @@ def url(name: str, default: str = "", schemes: tuple[str, ...] = ("https", "http
     except ValueError:
         raise ImproperlyConfigured(f"{name} must be an address that begins {schemes[0]}://.") from None
     return value
+
+
+def path_prefix(public_url: str) -> str:
+    parts = urlsplit(public_url)
+    if parts.query or parts.fragment or parts.username or not re.fullmatch(r"(/[\w~-][\w.~-]*)*", parts.path, re.ASCII):
+        raise ImproperlyConfigured(
+            "UNSTARRED_URL may have only a port and a plain path, as in http://nas.lan:8480/stars."
+        )
+    return parts.path
+
+
+def hosts_and_origins(public_url: str) -> tuple[list[str], list[str]]:
+    """The names that the site answers to, and the origins that its forms may come from."""
+    public = urlsplit(public_url)
+    hosts, origins = list(LOCAL_HOSTS), []
+    for entry in filter(None, [public.netloc, *env.str("UNSTARRED_HOSTS", "").replace(",", " ").split()]):
+        name, port = split_domain_port(entry)
+        if not name:
+            setting = "UNSTARRED_URL" if entry == public.netloc else "UNSTARRED_HOSTS"
+            raise ImproperlyConfigured(f"{setting} must have host names such as nas.lan or 192.168.1.5, not {entry!r}.")
+        scheme = public.scheme or "http"
+        origin = f"{scheme}://{name}:{port or public.port or ''}"
+        hosts.append(name)
+        origins.append(origin.removesuffix(":").removesuffix(":443" if scheme == "https" else ":80"))
+    return hosts, origins
 
 
 def database() -> dict[str, Any]:

@@ -1,7 +1,6 @@
 """Every setting that an operator can change is read here, and listed in docs/setup.md."""
 
 import sys
-from urllib.parse import urlsplit
 
 from unstarred_site import deployment, environment
 from unstarred_site.environment import CHECKOUT, env
@@ -12,13 +11,15 @@ DEBUG = env.bool("UNSTARRED_DEBUG", False)
 COMMAND_LINE = [sys.executable, "-P", "-m", "unstarred_site"]
 
 PUBLIC_URL = deployment.url("UNSTARRED_URL")
+FORCE_SCRIPT_NAME = deployment.path_prefix(PUBLIC_URL)
+ALLOWED_HOSTS, CSRF_TRUSTED_ORIGINS = deployment.hosts_and_origins(PUBLIC_URL)
 PROXIES = env.int("UNSTARRED_PROXIES", 0)
 WEB_PROCESSES = max(1, env.int("UNSTARRED_WEB_PROCESSES", 2))
 WEB_THREADS = max(2, env.int("UNSTARRED_WEB_THREADS", 24))
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
-if PUBLIC_URL:
-    ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname or "")
-    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+if FORCE_SCRIPT_NAME:  # Other applications share the host, and may use Django's names too.
+    SESSION_COOKIE_NAME, CSRF_COOKIE_NAME = "unstarred_session", "unstarred_csrf"
+    SESSION_COOKIE_PATH = CSRF_COOKIE_PATH = f"{FORCE_SCRIPT_NAME}/"
+    MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
 if PUBLIC_URL.startswith("https://"):
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
@@ -51,7 +52,9 @@ INSTALLED_APPS = [
     "social_django",
 ]
 MIDDLEWARE = [
+    "unstarred_site.http.address.mount",
     "unstarred_site.http.health.healthz",
+    "unstarred_site.http.address.check_host",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
@@ -83,7 +86,7 @@ TEMPLATES = [
         },
     }
 ]
-STATIC_URL = "/static/"
+STATIC_URL = f"{FORCE_SCRIPT_NAME}/static/"
 STATICFILES_DIRS = [CHECKOUT / "static"] if CHECKOUT else []
 WHITENOISE_USE_FINDERS = True
 STORAGES = {
@@ -144,7 +147,7 @@ CRAWL_PEOPLE = env.int("UNSTARRED_CRAWL_PEOPLE", 5000)
 
 AUTHENTICATION_BACKENDS = ["django.contrib.auth.backends.ModelBackend", "accounts.oauth.GitHub"]
 LOGIN_URL = SOCIAL_AUTH_LOGIN_ERROR_URL = "sign-in"
-LOGIN_REDIRECT_URL = "/"
+LOGIN_REDIRECT_URL = "home"
 SOCIAL_AUTH_PIPELINE = [
     "social_core.pipeline.social_auth.social_details",
     "social_core.pipeline.social_auth.social_uid",

@@ -118,5 +118,5 @@ def nav_link(context: Context, page: str, label: str) -> str:
     except NoReverseMatch:
         return ""
     path = getattr(context.get("request"), "path", "")
-    here = path == url or (url != "/" and path.startswith(url))
+    here = path == url or (page != "home" and path.startswith(url))
     return format_html('<a href="{}" aria-current="{}">{}</a>', url, "page" if here else "false", label)

@@ -6,6 +6,7 @@ from django.contrib.syndication.views import Feed as FeedView
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.template.loader import render_to_string
+from django.urls import reverse
 from django.utils.feedgenerator import Atom1Feed
 from django.views.decorators.http import require_POST
 
@@ -21,7 +22,9 @@ class WeeklyPicks(FeedView):
     feed_type = Atom1Feed
     title = author_name = "unstarred"
     subtitle = "Ten repos a week that you would have starred already, if you had seen them."
-    link = "/"
+
+    def link(self) -> str:
+        return reverse("home")
 
     def get_object(self, request: HttpRequest, token: str) -> Feed:
         return get_object_or_404(Feed.objects.select_related("user"), token=token, user__is_active=True)

@@ -24,7 +24,7 @@ class ShowRefusals(MiddlewareMixin):
         if isinstance(error, NoModel):
             # Waiting is what the home page of a new site does, and no fault.
             context = {"problem": error, "job": _latest_job()}
-            return render(request, "waiting.html", context, status=200 if request.path == "/" else status)
+            return render(request, "waiting.html", context, status=200 if request.path_info == "/" else status)
         return render(request, "error.html", {"title": "That can’t be done", "advice": error}, status=status)
 
 

@@ -5,14 +5,19 @@ from functools import cache
 from threading import Lock
 from typing import Any
 
+from django.conf import settings
 from drf_spectacular.generators import SchemaGenerator
 
 Schema = dict[str, Any]
 _generating = Lock()  # The generator keeps state on classes, and fails in two threads at once.
 
 
-@cache
 def description() -> Schema:
+    return _generated() | {"servers": [{"url": settings.FORCE_SCRIPT_NAME or "/"}]}
+
+
+@cache
+def _generated() -> Schema:
     with _generating:
         return SchemaGenerator().get_schema(public=True)
 
@@ -27,7 +32,7 @@ def calls() -> dict[str, list[Schema]]:
                 operation
                 | {
                     "method": method.upper(),
-                    "path": path,
+                    "path": f"{settings.FORCE_SCRIPT_NAME}{path}",
                     "private": {} not in operation["security"],
                     "answer": answer and _in_words(answer["content"]["application/json"]["schema"]),
                 }

@@ -18,12 +18,13 @@ CALLS: dict[str, Callable] = {
     "me/feedback/<str:kind>/<str:owner>/<str:name>": feedback.FeedbackEntry.as_view(),
     "me/mutes": feedback.Mutes.as_view(),
     "me/mutes/<str:kind>/<str:name>": feedback.OneMute.as_view(),
-    "schema": pages.schema,
 }
 
 urlpatterns = [
     # Each answers with or without a final slash, since many clients don't follow redirects.
     *(path(f"api/v1/{route}{end}", never_cache(view)) for route, view in CALLS.items() for end in ("/", "")),
+    path("api/v1/schema/", never_cache(pages.schema)),
+    path("api/v1/schema", never_cache(pages.schema), name="api-schema"),
     path("api/v1/docs", pages.docs, name="api-docs"),
     *(path(route, RedirectView.as_view(pattern_name="api-docs")) for route in ("api/", "api/v1/", "api/v1/docs/")),
     path("account/tokens", pages.token_list, name="api-tokens"),

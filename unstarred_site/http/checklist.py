@@ -1,6 +1,7 @@
 """What the operator has set up, and what to do next."""
 
 from dataclasses import dataclass
+from urllib.parse import urljoin
 
 from django.conf import settings
 from django.urls import reverse
@@ -72,7 +73,7 @@ def _crawl() -> Step:
 def _sign_in() -> Step:
     if oauth_app():
         return Step("Sign-in", "Visitors can sign in with GitHub.")
-    callback = (settings.PUBLIC_URL or "http://127.0.0.1:PORT") + reverse("social:complete", args=["github"])
+    callback = urljoin(settings.PUBLIC_URL or "http://127.0.0.1:PORT", reverse("social:complete", args=["github"]))
     advice = (
         f"Register a GitHub OAuth app with the callback {callback}, and set GITHUB_CLIENT_ID and GITHUB_CLIENT_SECRET."
     )

@@ -9,7 +9,7 @@ from unstarred_site.services import workers
 
 def healthz(get_response: Handler) -> Handler:
     def middleware(request: HttpRequest) -> HttpResponse:
-        return _report() if request.path == "/healthz" else get_response(request)
+        return _report() if request.path_info == "/healthz" else get_response(request)
 
     return middleware
 

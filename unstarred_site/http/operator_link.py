@@ -2,6 +2,7 @@
 
 import secrets
 from hashlib import sha256
+from urllib.parse import urljoin
 
 from django.contrib import auth, messages
 from django.contrib.auth.hashers import make_password
@@ -24,7 +25,7 @@ def new_link(site_url: str) -> str:
     token = secrets.token_urlsafe(24)
     cache.delete(cache.get("operator:latest", "operator:latest"))
     cache.set_many({"operator:latest": _key(token), _key(token): True}, VALID_SECONDS)
-    return site_url + reverse("operator", args=[token])
+    return urljoin(site_url, reverse("operator", args=[token]))
 
 
 @never_cache
@@ -38,7 +39,7 @@ def sign_in(request: HttpRequest, token: str) -> HttpResponse:
         link_to_token_owner(user)
     elif not request.user.is_authenticated:
         messages.error(request, "That link has been used or has expired. `unstarred operator_link` prints a new one.")
-    return redirect("/")
+    return redirect("home")
 
 
 def _key(token: str) -> str:
