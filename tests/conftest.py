@@ -8,6 +8,7 @@ pytest_plugins: list[str] = [
     "tests.fixtures.github",
     "tests.fixtures.claude",
     "tests.fixtures.served",
+    "tests.fixtures.templates",
     "tests.fixtures.trained",
 ]
 
