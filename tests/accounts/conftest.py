@@ -7,7 +7,7 @@ from catalog.text import encoder
 def no_encoder(monkeypatch):
     """As on a site that hasn't downloaded the text model yet."""
 
-    def unavailable(download):
+    def unavailable(*name, download):
         raise encoder.EncoderUnavailable
 
     monkeypatch.setattr(encoder, "encoder", unavailable)
