@@ -4,7 +4,7 @@ A repo is its GitHub id, since names change and are reused. A row with only a na
 that name. A repo whose name has passed to another goes by `owner/name~id` until it is seen again.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 
 from django.db import IntegrityError, models, transaction
@@ -12,7 +12,7 @@ from django.db.models import CharField, QuerySet, Value
 from django.db.models.functions import Cast, Concat
 
 from catalog.jobs.locks import lock
-from catalog.models import Repo, RepoCount
+from catalog.models import FormerName, Repo, RepoCount
 from catalog.text import vectors
 
 INHERITED = ("blocked", "contest_id", "imported")  # From a row that is merged into another.
@@ -54,6 +54,18 @@ def merge(duplicate: Repo, into: int) -> None:
     one_writer()
     Repo.objects.filter(pk=into, listed=False).update(listed=duplicate.listed)
     _hand_over({duplicate: into})
+    remember_names([(duplicate, into)])
+
+
+def remember_names(renamed: Iterable[tuple[Repo, int]]) -> None:
+    """Each is a row as it was, and the key of the repo that it has become."""
+    names = {old.full_name.lower(): key for old, key in renamed if old.listed and not is_displaced(old)}
+    FormerName.objects.bulk_create(
+        [FormerName(name, key) for name, key in names.items()],
+        update_conflicts=True,
+        unique_fields=["name"],
+        update_fields=["repo"],
+    )
 
 
 @contextmanager
@@ -94,10 +106,20 @@ def _hand_over(successors: dict[Repo, int]) -> None:
     keys = {old.pk: new for old, new in successors.items()}
     for relation in references():
         referrers, column = relation.related_model._base_manager, relation.field.attname
-        for key, old in referrers.filter(**{f"{column}__in": keys}).values_list("pk", column):
-            with suppress(IntegrityError), transaction.atomic():  # The other has one already.
-                referrers.filter(pk=key).update(**{column: keys[old]})
+        for old in set(referrers.filter(**{f"{column}__in": keys}).values_list(column, flat=True)):
+            _update_where_possible(referrers.filter(**{column: old}), {column: keys[old]})
     Repo.objects.filter(pk__in=keys).delete()
     for old, new in successors.items():
         inherited = {name: value for name in INHERITED if (value := getattr(old, name))}
         Repo.objects.filter(pk=new).update(**inherited)
+
+
+def _update_where_possible(rows: QuerySet, values: dict[str, int]) -> None:
+    """A row is left as it is if there is such a row already."""
+    try:
+        with transaction.atomic():
+            rows.update(**values)
+    except IntegrityError:
+        for key in rows.values_list("pk", flat=True):
+            with suppress(IntegrityError), transaction.atomic():
+                rows.filter(pk=key).update(**values)

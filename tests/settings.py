@@ -23,6 +23,8 @@ os.environ.update(
     DATABASE_URL=_cleanup.enter_context(embedded.database(_home)),
     GITHUB_URL="http://127.0.0.1:9",
     GITHUB_API_URL="http://127.0.0.1:9",
+    UNSTARRED_GRAPH_URL="http://127.0.0.1:9",
+    UNSTARRED_TRENDING_URL="http://127.0.0.1:9",
     ANTHROPIC_BASE_URL="http://127.0.0.1:9",
     # Tests are the parallelism here, and a model comes out the same however many cores there are.
     OMP_NUM_THREADS="1",

@@ -24,6 +24,9 @@ usage: unstarred [COMMAND] [OPTIONS]
   up [--port 8000]     run the site and its workers until Ctrl-C (the default)
   import_stars FILE    add stars from Parquet, CSV, JSON or JSON Lines
   import_contest DIR   add the files of the 2009 GitHub contest
+  import_graph PATH    add the co-star graph from a folder or tarball
+  import_trending PATH add GitHub's trending lists from a folder or tarball
+  fetch_public         download both of those, as the workers do
   crawl                find people on GitHub and fetch their stars
   fingerprint          have Claude describe READMEs
   refresh              bring the shelves up to date without training

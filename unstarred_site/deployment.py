@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from django.core.exceptions import ImproperlyConfigured
 from django.http.request import split_domain_port
 
-from unstarred_site.environment import env
+from unstarred_site.environment import FALSE_STRINGS, env
 
 LOCAL_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 
@@ -49,6 +49,11 @@ def hosts_and_origins(public_url: str) -> tuple[list[str], list[str]]:
         hosts.append(name)
         origins.append(origin.removesuffix(":").removesuffix(":443" if scheme == "https" else ":80"))
     return hosts, origins
+
+
+def source(name: str, default: str) -> str:
+    """The address of a source of data, or nothing if it is turned off."""
+    return "" if env.str(name, "").lower() in FALSE_STRINGS else url(name, default)
 
 
 def database() -> dict[str, Any]:

@@ -129,9 +129,9 @@ Q_CLUSTER = {
     "catch_up": False,
     "cache": "local",  # A cluster stores its statistics twice a second.
     "max_rss": 400_000,
-    # A worker each for crawl, fingerprint, reindex and train, and one more, so that refresh never waits behind them.
+    # A worker each for crawl, fetch_public, fingerprint, reindex and train, and one so that refresh never waits.
     # Their tasks do nothing when run twice, so a short `retry` only clears the queue of those whose worker has gone.
-    "ALT_CLUSTERS": {"slow": {"workers": 5, "timeout": 24 * 3600, "retry": 60, "poll": 1}},
+    "ALT_CLUSTERS": {"slow": {"workers": 6, "timeout": 24 * 3600, "retry": 60, "poll": 1}},
 }
 CRAWL_MINUTES = env.int("UNSTARRED_CRAWL_MINUTES", 20)
 
@@ -140,9 +140,13 @@ GITHUB_API_URL = deployment.url("GITHUB_API_URL", "https://api.github.com")
 GITHUB_TOKEN = env.str("GITHUB_TOKEN", "")
 GITHUB_CLIENT_ID = env.str("GITHUB_CLIENT_ID", "")
 GITHUB_CLIENT_SECRET = env.str("GITHUB_CLIENT_SECRET", "")
-# The public archives know only the people of github.com.
+_IS_GITHUB_COM = GITHUB_API_URL == "https://api.github.com"  # Public data knows no other's people and repos.
 _ARCHIVES = ["https://gharchive.open-digger.cn", "https://data.gharchive.org"]
-GITHUB_ARCHIVE_URLS = env.list("GITHUB_ARCHIVE_URLS", default=_ARCHIVES * (GITHUB_API_URL == "https://api.github.com"))
+GITHUB_ARCHIVE_URLS = env.list("GITHUB_ARCHIVE_URLS", default=_ARCHIVES * _IS_GITHUB_COM)
+_GRAPH = "https://anvaka.github.io/map-of-github-data"
+_TRENDING = "https://github.com/antonkomarev/github-trending-archive/archive/refs/heads/master.tar.gz"
+GRAPH_URL = deployment.source("UNSTARRED_GRAPH_URL", _GRAPH * _IS_GITHUB_COM)
+TRENDING_URL = deployment.source("UNSTARRED_TRENDING_URL", _TRENDING * _IS_GITHUB_COM)
 CRAWL_PEOPLE = env.int("UNSTARRED_CRAWL_PEOPLE", 5000)
 
 AUTHENTICATION_BACKENDS = ["django.contrib.auth.backends.ModelBackend", "accounts.oauth.GitHub"]

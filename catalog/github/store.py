@@ -12,15 +12,15 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from catalog.github.records import Release, RepoDetails
-from catalog.identity import displaced, identify, one_writer, references, unlisted_set_aside
-from catalog.models import CrawlTask, Fingerprint, Readme, Repo, RepoCount, Star, Starrer
+from catalog.identity import displaced, identify, one_writer, references, remember_names, unlisted_set_aside
+from catalog.models import CrawlTask, Fingerprint, FormerName, Readme, Repo, RepoCount, Star, Starrer
 from catalog.models.public import in_public_data
 
 KEEP_UNSTARRED = timedelta(days=180)
 PRUNED_AT_ONCE = 10_000
 OURS = ("id", "owner", "blocked", "contest_id", "file_id", "imported", "shown_on")
 FROM_GITHUB = [field.name for field in Repo._meta.fields if field.name not in OURS]
-DETAILS = (CrawlTask, Fingerprint, Readme, RepoCount)  # These describe a repo, and are no reason to keep it.
+DETAILS = (CrawlTask, Fingerprint, FormerName, Readme, RepoCount)  # They describe a repo, and are no reason to keep it.
 
 
 @transaction.atomic
@@ -93,6 +93,8 @@ def _write(repos: list[RepoDetails], parents: dict[int, int], listed: bool) -> d
     Repo.objects.bulk_create(rows, update_conflicts=True, unique_fields=["id"], update_fields=FROM_GITHUB)
     Fingerprint.objects.filter(repo__in=[row.pk for row in rows if row.text_id is None]).update(text=None)
     keys = {each.id: row.pk for each, row in zip(repos, rows, strict=True)}
+    before = ((known[each.id], each.full_name) for each in repos if each.id in known)
+    remember_names((old, old.pk) for old, name in before if old.full_name.lower() != name.lower())
     now = timezone.now()
     month = now.date().replace(day=1)
     counts = [

@@ -35,6 +35,23 @@ class TrendingEntry(models.Model):
         return f"{self.day} {self.language} {self.rank}"
 
 
+class PublicSource(models.Model):
+    """How the last attempt to get the graph or the lists went."""
+
+    class Name(models.TextChoices):
+        GRAPH = "graph", "co-star graph"
+        TRENDING = "trending", "trending lists"
+
+    name = models.CharField(max_length=10, choices=Name, primary_key=True)
+    digest = models.CharField(max_length=64, blank=True, help_text="Of the files that the stored graph came from.")
+    checked_at = models.DateTimeField(null=True)
+    failures = models.IntegerField(default=0, help_text="In a row. Each doubles the wait for the next attempt.")
+    error = models.TextField(blank=True)
+
+    def __str__(self) -> str:
+        return self.name
+
+
 def in_public_data() -> models.Q:
     """A filter for the repos that the graph or the lists name."""
     nodes, entries = (model.objects.filter(repo=OuterRef("pk")) for model in (GraphNode, TrendingEntry))

@@ -115,6 +115,16 @@ class Repo(models.Model):
         )
 
 
+class FormerName(models.Model):
+    """A name that a listed repo has had. A repo that has it now comes first."""
+
+    name = models.CharField(max_length=200, primary_key=True, help_text="In lower case.")
+    repo = models.ForeignKey(Repo, models.CASCADE, related_name="former_names")
+
+    def __str__(self) -> str:
+        return self.name
+
+
 class RepoCount(models.Model):
     """GitHub's counts as first seen in a month, so that training on a past date reads what was known then."""
 

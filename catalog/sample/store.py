@@ -8,6 +8,7 @@ from django.db.models import Exists, Model, OuterRef
 from catalog.github.store import unlist_unless_starred
 from catalog.identity import one_writer
 from catalog.models import CrawlTask, Fingerprint, GraphNode, Readme, Repo, RepoCount, Star, Starrer, TrendingEntry
+from catalog.public.trending import fill_languages
 from catalog.sample.interests import INTERESTS, simulated_people
 
 KEPT_BY: tuple[type[Model], ...] = (CrawlTask, Fingerprint, GraphNode, Readme, RepoCount, Star, TrendingEntry)
@@ -20,6 +21,7 @@ def sample_is_loaded() -> bool:
 @transaction.atomic
 def load_sample() -> None:
     """Add whatever of the sample is missing. A repo that is already there is left as it is."""
+    one_writer()
     repos = [
         Repo(
             full_name=each.full_name,
@@ -54,9 +56,8 @@ def remove_sample(also_kept_by: Iterable[type[Model]]) -> None:
     one_writer()
     Starrer.objects.filter(source=Starrer.Source.SAMPLE).delete()
     # Locked first, so that nobody saves one between the check and the deletion.
-    samples = Repo.objects.filter(
-        pk__in=list(Repo.objects.filter(sample=True).select_for_update().values_list("pk", flat=True))
-    )
+    keys = list(Repo.objects.filter(sample=True).select_for_update().values_list("pk", flat=True))
+    samples = Repo.objects.filter(pk__in=keys)
     unused = samples.filter(~Exists(Repo.objects.filter(parent=OuterRef("pk"))), blocked=False)
     for model in (*KEPT_BY, *also_kept_by):
         unused = unused.exclude(Exists(model._base_manager.filter(repo=OuterRef("pk"))))
@@ -64,3 +65,4 @@ def remove_sample(also_kept_by: Iterable[type[Model]]) -> None:
     unlist_unless_starred(samples)
     Fingerprint.objects.filter(repo__in=samples).update(text=None)
     samples.update(description="", language="", topics=[], text=None, sample=False)
+    fill_languages(keys)

@@ -1,12 +1,23 @@
 import pytest
 from django.utils import timezone
-from recommender.snapshots import SAMPLE_KEPT_BY
 
 from catalog.identity import identify, references
-from catalog.models import CrawlTask, Fingerprint, Readme, Repo, RepoCount, Star, Starrer
+from catalog.models import (
+    CrawlTask,
+    Fingerprint,
+    FormerName,
+    GraphNode,
+    Readme,
+    Repo,
+    RepoCount,
+    Star,
+    Starrer,
+    TrendingEntry,
+)
 from catalog.sample.store import KEPT_BY
 from librarian.models import Reading
 from recommender.models import Feedback, FeedEntry, Impression, Report
+from recommender.versions.snapshots import SAMPLE_KEPT_BY
 
 pytestmark = pytest.mark.django_db
 
@@ -18,6 +29,8 @@ def test_a_merge_carries_a_row_of_every_table_that_refers_to_a_repo(admin_user):
     for model, fields in {
         CrawlTask: {"name": "details:a/new"},
         Fingerprint: {"readme_at": now},
+        GraphNode: {"number": 0, "cluster": 0, "degree": 0},
+        TrendingEntry: {"day": now.date(), "rank": 1},
         Readme: {"fetched_at": now},
         RepoCount: {"month": now.date(), "seen_at": now},
         Star: {"starrer": Starrer.objects.create(source="imported", login="ann"), "exact": False},
@@ -50,4 +63,4 @@ def test_a_row_with_only_a_name_becomes_the_repo_that_turns_up_with_it():
 
 def test_every_table_that_refers_to_a_repo_keeps_a_sample_repo_or_is_known_to_go_with_it():
     tables = {relation.related_model for relation in references()}
-    assert tables - {Repo, *KEPT_BY, *SAMPLE_KEPT_BY} == {FeedEntry, Impression, Reading}
+    assert tables - {Repo, *KEPT_BY, *SAMPLE_KEPT_BY} == {FeedEntry, FormerName, Impression, Reading}

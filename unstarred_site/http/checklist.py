@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from urllib.parse import urljoin
 
 from django.conf import settings
+from django.db.models import Max
 from django.urls import reverse
 
 from catalog import jobs
 from catalog.github.credentials import ANONYMOUS, oauth_app, site_credential
-from catalog.models import Job
+from catalog.models import GraphNode, Job, PublicSource, TrendingEntry
 from recommender.models import ModelVersion, Snapshot
 from recommender.versions.readiness import readiness
 from unstarred_site.services import workers
@@ -25,7 +26,7 @@ class Step:
 
 
 def steps() -> list[Step]:
-    return [_jobs(), _stars(), _model(), _crawl(), _sign_in(), _claude(), _address()]
+    return [_jobs(), _graph(), _trending(), _stars(), _model(), _crawl(), _sign_in(), _claude(), _address()]
 
 
 def _jobs() -> Step:
@@ -35,6 +36,31 @@ def _jobs() -> Step:
     if names := [job.name for job in Job.objects.all() if jobs.state_of(job) in troubled]:
         return Step("Jobs", f"The last run of {', '.join(names)} did not finish.", "The Jobs page says why.", JOBS)
     return Step("Jobs", "The workers are running.", page=JOBS)
+
+
+def _graph() -> Step:
+    if (last := GraphNode.objects.aggregate(number=Max("number"))["number"]) is not None:
+        return Step("Graph", f"The co-star graph has {last + 1:,} repos.")
+    return _fetching("Graph", PublicSource.Name.GRAPH, settings.GRAPH_URL, "")
+
+
+def _trending() -> Step:
+    last = TrendingEntry.objects.aggregate(day=Max("day"))["day"]
+    have = f"GitHub's trending lists go up to {last}." if last else ""
+    return _fetching("Trending", PublicSource.Name.TRENDING, settings.TRENDING_URL, have)
+
+
+def _fetching(step: str, name: PublicSource.Name, url: str, have: str) -> Step:
+    by_hand = f"UNSTARRED_{name.upper()}_URL, or run “unstarred import_{name} PATH”."
+    job = Job.objects.filter(name="fetch_public").first()
+    if not url:
+        return Step(step, have or "Off.", "" if have else f"Set {by_hand}")
+    if not have and job and jobs.state_of(job) == Job.State.RUNNING:
+        count = f": {job.done:,} of {job.total:,}" if job.total else ""
+        return Step(step, f"On its way. {job.step or 'Starting'}{count}.", "It takes a few minutes.", JOBS)
+    if failed := PublicSource.objects.filter(name=name).exclude(error="").first():
+        return Step(step, f"{have} {failed.error}".strip(), f"The workers will try again. Check {by_hand}", JOBS)
+    return Step(step, have) if have else Step(step, "Not fetched yet.", "The workers fetch it as they start.", JOBS)
 
 
 def _stars() -> Step:

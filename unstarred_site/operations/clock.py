@@ -9,7 +9,7 @@ from django.utils import timezone
 from django_q.models import OrmQ, Schedule
 
 from accounts.models import Account
-from catalog.models import CrawlTask, Job, Quota, Readme, StarList
+from catalog.models import CrawlTask, Job, PublicSource, Quota, Readme, StarList
 from librarian.models import Batch, Conversation, Portrait, Turn
 from recommender.models import FeedEntry, Impression, ModelVersion, Snapshot, Visit
 
@@ -26,6 +26,7 @@ TIMES: dict[type[Model], list[str]] = {
     ModelVersion: ["created_at"],
     OrmQ: ["lock"],
     Portrait: ["asked_at"],
+    PublicSource: ["checked_at"],
     Quota: ["resets_at", "paused_until", "turn_at"],
     Readme: ["fetched_at"],
     Schedule: ["next_run"],

@@ -29,6 +29,13 @@ def routines() -> dict[str, Routine]:
         Routine("refresh", "Brings new stars and repos to the shelves, and starts training when it is due.", 30),
         Routine("train", "Trains a new model version, which is served if it passes the gate.", None),
         Routine(
+            "fetch_public",
+            "Downloads the co-star graph once, and GitHub's trending lists daily.",
+            10,
+            ("--if-due",),
+            needs="" if settings.GRAPH_URL or settings.TRENDING_URL else "UNSTARRED_GRAPH_URL",
+        ),
+        Routine(
             "crawl",
             "Finds active starrers on GitHub and fetches their stars.",
             60 if settings.CRAWL_MINUTES else None,
@@ -48,10 +55,12 @@ def routines() -> dict[str, Routine]:
 
 
 def begin() -> None:
-    """Install the timetable, and refresh at once, which is what gives an empty site its sample."""
+    """Install the timetable, then fetch public data and refresh, which gives an empty site its sample meanwhile."""
     with try_lock("schedule") as taken:
         if taken:
             _install()
+    if not routines()["fetch_public"].needs:
+        jobs.start("fetch_public")  # Due or not: a restart is how an operator tries another address.
     start("refresh")
 
 

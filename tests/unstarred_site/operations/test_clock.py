@@ -32,5 +32,5 @@ def test_nothing_goes_on_waiting_for_a_clock_that_was_ahead(monkeypatch, days):
         *Schedule.objects.values_list("next_run", flat=True),
     ]
     assert {time <= timezone.now() for time in times} == {days > 0}
-    assert OrmQ.objects.get().lock <= timezone.now()
+    assert OrmQ.objects.latest("lock").lock <= timezone.now()
     assert workers.alive()["slow"] == (days == 0)

@@ -29,11 +29,11 @@ def test_every_routine_is_a_command_that_takes_its_arguments():
         assert command.create_parser("unstarred", routine.command).parse_args(routine.args)
 
 
-def test_starting_queues_a_refresh_at_once_and_keeps_the_timetable():
+def test_starting_queues_a_fetch_and_a_refresh_at_once_and_keeps_the_timetable():
     schedule.begin()
     timetable = set(Schedule.objects.values_list("name", "next_run"))
     schedule.begin()
-    assert requested() == ["refresh"]
+    assert requested() == ["fetch_public", "refresh"]
     assert set(Schedule.objects.values_list("name", "next_run")) == timetable
 
 
@@ -49,7 +49,11 @@ def test_the_scheduler_starts_what_is_configured(settings, monkeypatch, key):
     scheduler(get_broker())
     for task in list(OrmQ.objects.all()):
         locate(task.func())(*task.args())
-    assert requested() == (["crawl", "fingerprint"] if key else []) + ["refresh", "sync", "tidy"]
+    assert requested() == (["crawl", "fetch_public", "fingerprint"] if key else ["fetch_public"]) + [
+        "refresh",
+        "sync",
+        "tidy",
+    ]
 
 
 def test_half_an_oauth_app_does_not_turn_the_crawl_on(settings):
@@ -94,10 +98,10 @@ def test_the_checklist_follows_the_settings(settings):
     def to_do():
         return {step.name for step in checklist.steps() if step.next}
 
-    assert to_do() == {"Jobs", "Stars", "Model", "Crawl", "Sign-in", "Claude", "Address"}
+    assert to_do() == {"Jobs", "Graph", "Trending", "Stars", "Model", "Crawl", "Sign-in", "Claude", "Address"}
     settings.GITHUB_CLIENT_ID = settings.GITHUB_CLIENT_SECRET = settings.ANTHROPIC_API_KEY = "hush"
     settings.PUBLIC_URL, settings.PROXIES = "https://stars.example", 1
-    assert to_do() == {"Jobs", "Stars", "Model"}
+    assert to_do() == {"Jobs", "Graph", "Trending", "Stars", "Model"}
     assert "hush" not in str(checklist.steps())
 
 
