@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from catalog.errors import Refusal
 from catalog.importing import dates
@@ -67,10 +67,25 @@ DETAILS = {
     "fork": Field("flag", "fork is_fork"),
     "parent": Field("repo", "parent_full_name parent"),
 }
+OWNER = Field("text", "repo_owner_login repo_owner repository_owner owner_login owner_name owner")
+NAME = Field("text", "repo_name repository_name name repo repository")
+JOINED = "repositoryfullname"
 
 
 def has_required(fields: Mapping[str, Field], columns: Collection[str]) -> bool:
-    return all(field.among(columns) for field in fields.values() if field.required)
+    known = {*columns, JOINED} if OWNER.among(columns) and NAME.among(columns) else columns
+    return all(field.among(known) for field in fields.values() if field.required)
+
+
+def with_full_names(source: Source, repo: Field) -> Source:
+    """Join an owner's column to a name's, unless another column has both."""
+    owner, name = OWNER.among(source.columns), NAME.among(source.columns)
+    if not (owner and name and repo.among(source.columns) in (None, name)):
+        return source
+    first, second = (f"cell({source.columns[column]})" for column in (owner, name))
+    joined = f"if(contains({second}, '/'), {second}, concat_ws('/', ltrim({first}, '@'), {second}))"
+    repeated = source.repeated | ({JOINED} if {owner, name} & source.repeated else set())
+    return replace(source, columns=source.columns | {JOINED: joined}, repeated=repeated)
 
 
 def read_fields(scratch: Scratch, source: Source, fields: Mapping[str, Field], date_order: str | None) -> None:

@@ -6,9 +6,9 @@ import gzip
 import re
 import zlib
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
@@ -24,6 +24,7 @@ MAX_RECORD = 16 * 2**20
 MAX_COLUMNS = 500
 MAX_TITLE_LINES = 30
 DELIMITERS = ",;\t|"
+JSON, PARQUET, UNREAD = (".json", ".jsonl", ".ndjson"), (".parquet", ".pq"), (".xlsx", ".xls", ".ods", ".zip")
 NESTED = ("repo", "repository", "actor", "user", "parent")
 
 
@@ -34,7 +35,7 @@ class Source:
     rows: str  # SQL for a relation with a `row` number.
     columns: dict[str, str]  # SQL for each column's text, by `plain` name.
     repeated: frozenset[str]  # The names that several columns have.
-    titles: int  # Lines above the header.
+    titles: int = 0  # Lines above the header.
 
 
 def plain(name: str) -> str:
@@ -42,13 +43,20 @@ def plain(name: str) -> str:
     return re.sub(r"[\W_]", "", name.lower())
 
 
+def kind_of(path: Path) -> str:
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def is_delimited(path: Path) -> bool:
+    return kind_of(path) not in (*JSON, *PARQUET, *UNREAD)
+
+
 def open_source(scratch: Scratch, path: Path, is_header: Callable[[Collection[str]], bool]) -> Source:
-    kind = Path(path.name.lower().removesuffix(".gz")).suffix
-    if kind in (".xlsx", ".xls", ".ods", ".zip"):
+    if (kind := kind_of(path)) in UNREAD:
         raise Refusal(f"{path}: {kind} files are not read. Save it as CSV.")
-    if kind in (".parquet", ".pq"):
+    if kind in PARQUET:
         return _parquet(scratch, path)
-    return _json(scratch, path) if kind in (".json", ".jsonl", ".ndjson") else _delimited(scratch, path, is_header)
+    return json_source(scratch, path) if kind in JSON else _delimited(scratch, path, is_header)
 
 
 @contextmanager
@@ -82,12 +90,12 @@ def lines(path: Path) -> Iterator[str]:
         yield line
 
 
-def _source(path: Path, unit: str, rows: str, columns: list[tuple[str, str]], titles: int = 0) -> Source:
+def _source(path: Path, unit: str, rows: str, columns: list[tuple[str, str]]) -> Source:
     if len(columns) > MAX_COLUMNS:
         raise Refusal(f"{path} has more than {MAX_COLUMNS} columns.")
     named = {plain(name): sql for name, sql in columns if plain(name)}
     repeated = frozenset(name for name, count in Counter(plain(name) for name, _ in columns).items() if count > 1)
-    return Source(path, unit, rows, named, repeated, titles)
+    return Source(path, unit, rows, named, repeated)
 
 
 def _parquet(scratch: Scratch, path: Path) -> Source:
@@ -103,10 +111,11 @@ def _parquet(scratch: Scratch, path: Path) -> Source:
     return _source(path, "row", rows, columns)
 
 
-def _json(scratch: Scratch, path: Path) -> Source:
-    unpacked = scratch.folder / "records.json"
-    with unpacked.open("w", encoding="utf-8") as file:
-        file.writelines(pieces(path))
+def json_source(scratch: Scratch, path: Path, unpacked: Path | None = None) -> Source:
+    """`unpacked` has the file's records, if they have been taken out of it already."""
+    if unpacked is None:
+        with (unpacked := scratch.folder / "records.json").open("w", encoding="utf-8") as file:
+            file.writelines(pieces(path))
     # An array among the records is a page of them.
     rows = f"""(SELECT row_number() OVER () AS row, json FROM (
         SELECT unnest(if(starts_with(json, '['), json_extract(json, '$[*]'), [json])) AS json
@@ -137,28 +146,39 @@ def _delimited(scratch: Scratch, path: Path, is_header: Callable[[Collection[str
         for number, line in enumerate(top or [""], 1)
         for delimiter in sorted(DELIMITERS, key=line.count, reverse=True)
     ]
+    headers = (each for each in splits if is_header({*map(plain, each[2])}))
     # With no header in sight, the first line stands in, so that the caller can say which column it lacks.
-    number, delimiter, header = next((each for each in splits if is_header({*map(plain, each[2])})), splits[0])
-    source = _source(path, "line", "delimited", [(name, f"c{place}") for place, name in enumerate(header)], number - 1)
-    if is_header(source.columns):
-        fields = ", ".join(f"c{place} TEXT" for place in range(len(header)))
-        records = _records(path, chain(top[number:], text), delimiter, header, number)
-        scratch.fill("delimited", f"row BIGINT, {fields}", records)
-    return source
+    number, delimiter, header = next(headers, splits[0])
+    rows = split_rows(path, chain(top[number:], text), delimiter, number) if is_header({*map(plain, header)}) else ()
+    return replace(table(scratch, path, "line", header, rows), titles=number - 1)
 
 
-def _records(path: Path, text: Iterator[str], delimiter: str, header: list[str], above: int) -> Iterator[list[object]]:
+def split_rows(path: Path, text: Iterable[str], delimiter: str, above: int) -> Iterator[tuple[int, list[str]]]:
+    """Each with the number of the line that it begins on."""
     reader = csv.reader(text, delimiter=delimiter, skipinitialspace=True, strict=True)
-    number, width = above + 1, len(header)
+    number = above + 1
     try:
         for cells in reader:
-            if any(extra.strip() for extra in cells[width:]):
-                raise Refusal(f"{path}, line {number}: it has {len(cells)} cells, and the header has {width}.")
-            if cells != header:  # Files that were joined repeat it.
-                yield [number, *cells[:width], *[""] * (width - len(cells))]
+            yield number, cells
             number = above + reader.line_num + 1
     except csv.Error as error:
         raise Refusal(f"{path}, line {number}: a quoted cell does not end properly ({error}).") from error
+
+
+def table(scratch: Scratch, path: Path, unit: str, header: list[str], rows: Iterable[tuple[int, list[str]]]) -> Source:
+    source = _source(path, unit, "delimited", [(name, f"c{place}") for place, name in enumerate(header)])
+    columns = ", ".join(["row BIGINT", *(f"c{place} TEXT" for place in range(len(header)))])
+    scratch.fill("delimited", columns, _records(path, header, rows))
+    return source
+
+
+def _records(path: Path, header: list[str], rows: Iterable[tuple[int, list[str]]]) -> Iterator[list[object]]:
+    width = len(header)
+    for number, cells in rows:
+        if any(extra.strip() for extra in cells[width:]):
+            raise Refusal(f"{path}, line {number}: it has {len(cells)} cells, and the header has {width}.")
+        if cells != header:  # Files that were joined repeat it.
+            yield [number, *cells[:width], *[""] * (width - len(cells))]
 
 
 def _literal(text: str) -> str:

@@ -7,8 +7,9 @@ from pathlib import Path
 
 from catalog.errors import Refusal
 from catalog.importing import doubts, events
-from catalog.importing.fields import DETAILS, STAR, Field, has_required, read_fields
+from catalog.importing.fields import DETAILS, STAR, Field, has_required, read_fields, with_full_names
 from catalog.importing.files import Source, open_source, plain, reading
+from catalog.importing.lists import open_list
 from catalog.importing.scratch import Scratch, open_scratch
 from catalog.importing.store import Imported, store
 from catalog.jobs.progress import Progress
@@ -17,6 +18,7 @@ from catalog.models import Starrer
 DESCRIBED = """left(description, 1000) AS description, left(language, 100) AS language,
     private OR NOT public OR visibility <> 'public' AS private,
     topics, created_at, pushed_at, stargazers_count, forks_count, size, archived, fork, parent"""
+MAX_LIST = 10**6  # Of one person's stars.
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,7 @@ class Options:
     github_ids: bool = False
     columns: Mapping[str, str] = field(default_factory=dict)  # The file's own name for a field, or "" for none.
     date_order: str | None = None
+    own_list: bool = False  # It is the list of `user`, whatever the file calls them.
 
 
 def import_stars(path: Path, options: Options, progress: Progress) -> Imported:
@@ -35,7 +38,7 @@ def import_stars(path: Path, options: Options, progress: Progress) -> Imported:
     with open_scratch() as scratch:
         progress(f"Reading {path.name}")
         with reading(path):
-            _read_stars(scratch, path, options)
+            read_stars(scratch, path, options)
         if options.repos:
             progress(f"Reading {options.repos.name}")
             with reading(options.repos):
@@ -45,12 +48,18 @@ def import_stars(path: Path, options: Options, progress: Progress) -> Imported:
         return store(scratch, source, progress)
 
 
-def _read_stars(scratch: Scratch, path: Path, options: Options) -> None:
+def read_stars(scratch: Scratch, path: Path, options: Options, most: int = MAX_LIST) -> None:
+    """Fill the scratch tables `star` and `details`. `most` limits the list of `options.user`."""
     fields = _renamed(STAR, options)
     person = "login" if options.github_users else "user"
     fields["user"] = replace(fields["user"], kind=person, required=not options.user)
-    source = open_source(scratch, path, partial(has_required, fields))
-    if options.user and fields["user"].among(source.columns):
+    source = (
+        open_list(scratch, path, fields, most)
+        if options.user
+        else open_source(scratch, path, partial(has_required, fields))
+    )
+    source = with_full_names(source, fields["repo"])
+    if options.user and fields["user"].among(source.columns) and not options.own_list:
         raise Refusal(f"{path} names its own users, so leave out --user.")
     if options.user and not scratch.value(f"SELECT as_{person}(?::TEXT)", options.user):
         raise Refusal(f"--user {options.user!r} is not a login.")

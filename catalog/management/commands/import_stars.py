@@ -22,7 +22,12 @@ class Command(BaseCommand):
         add = parser.add_argument
         add("file", type=Path, help="a user and a repo on each row, and starred_at if known")
         add("--repos", type=Path, metavar="FILE", help="details of repos: full_name, description, language and so on")
-        add("--user", default="", metavar="LOGIN", help="whose stars these are, for a saved reply of GitHub's API")
+        add(
+            "--user",
+            default="",
+            metavar="LOGIN",
+            help="whose stars these are: a saved reply, a bare list, Markdown or HTML",
+        )
         add("--github-users", action="store_true", help="the users are GitHub logins: merge them with those people")
         add("--github-ids", action="store_true", help="the ids are GitHub's: an id with a new name is a rename")
         add(
