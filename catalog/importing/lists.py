@@ -92,7 +92,7 @@ def _json(scratch: Scratch, path: Path, fields: Mapping[str, Field], most: int) 
 
 def _bare(scratch: Scratch, path: Path) -> Source | None:
     """A list under no header that we know. The repos show their column, and other columns need a header to count."""
-    lines = [BULLET.sub("", line) if not line.lstrip().startswith("#") else "\n" for line in files.lines(path)]
+    lines = [BULLET.sub("", line) if not line.lstrip().startswith(("#", "```")) else "\n" for line in files.lines(path)]
     first = next(_lines_with_a_repo(lines), None)
     if first is None:
         return None
