@@ -35,17 +35,12 @@ class Described:
     model: type[Repo] | type[Fingerprint]
     fields: tuple[str, ...]
 
-    def missing(self, name: str) -> QuerySet[Any]:
-        encoded = TextVector.objects.filter(encoder=name, digest=OuterRef("text__digest"))
-        rows: QuerySet[Any] = self.model.objects.all()
-        return rows.exclude(text__encoder=name) if name == encoder.NAME else rows.exclude(Exists(encoded))
-
     def due(self, repo_ids: list[int] | None, name: str) -> list[int]:
-        rows = self.missing(name).values_list("pk", flat=True)
-        if repo_ids is not None:
-            return sorted(rows.filter(pk__in=repo_ids))
-        first, *others = map(rows.filter, _worth_encoding() if self.model is Repo else [Q()])
-        return sorted(first.union(*others))
+        """By set operations: as a join, PostgreSQL expects one row to lack a vector, and plans accordingly."""
+        rows: QuerySet[Any] = self.model.objects.order_by()
+        rows = rows if repo_ids is None else rows.filter(pk__in=repo_ids)
+        wanted = _worth_encoding() if self.model is Repo and repo_ids is None else rows.values_list("pk")
+        return sorted(pk for (pk,) in wanted.difference(with_vectors(rows, name).values_list("pk")))
 
     def texts(self, rows: QuerySet[Any]) -> dict[int, str]:
         return {pk: encoder.repo_text(*parts) for pk, *parts in rows.values_list("pk", *self.fields)}
@@ -79,7 +74,7 @@ def embed_missing(
         for start in range(0, len(pks), CHUNK):
             if progress:
                 progress("Computing text vectors", done, sum(map(len, due.values())))
-            texts = described.texts(described.missing(name).filter(pk__in=pks[start : start + CHUNK]))
+            texts = described.texts(described.model.objects.filter(pk__in=pks[start : start + CHUNK]))
             vectors = _encode_new(set(texts.values()), name, download)
             with transaction.atomic():
                 lock(PRUNING_LOCK, shared=True)
@@ -107,15 +102,19 @@ def prune_unused(among: list[int] | None = None) -> int:
         return unused.only("pk").delete()[0]
 
 
-def _worth_encoding() -> list[Q]:
-    """Filters for repos, to be run one by one: joined by OR, each would be tried on every name in the graph."""
+def _worth_encoding() -> QuerySet[Any]:
+    """The keys of all repos but the obscure ones that are known only by name."""
     last_day = TrendingEntry.objects.aggregate(day=Max("day", default=date.min + LATELY))["day"]
-    return [
-        ~NAME_ONLY | Q(listed=False),
-        Q(pk__in=Star.objects.filter(starrer__in=Starrer.objects.public()).values("repo")),
-        Q(pk__in=GraphNode.objects.order_by("-degree", "number").values("repo")[:BEST_KNOWN]),
-        Q(pk__in=TrendingEntry.objects.filter(day__gt=last_day - LATELY).values("repo")),
-    ]
+    return (
+        Repo.objects.filter(~NAME_ONLY | Q(listed=False))
+        .values_list("pk")
+        .union(
+            Star.objects.filter(starrer__in=Starrer.objects.public()).values_list("repo"),
+            GraphNode.objects.order_by("-degree", "number").values_list("repo")[:BEST_KNOWN],
+            TrendingEntry.objects.filter(day__gt=last_day - LATELY).values_list("repo"),
+            all=True,
+        )
+    )
 
 
 def _encode_new(texts: set[str], name: str, download: bool) -> dict[UUID, HalfVector]:
