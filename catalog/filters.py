@@ -112,6 +112,6 @@ def _license(name: str) -> Q:
 
 def _phrase(words: str) -> Q:
     """Whole words in that order, however they are joined: "file manager" is in "file-manager"."""
-    pattern = r"[\s_-]+".join(map(re.escape, words.replace("-", " ").split()))
+    pattern = r"[\s,_-]+".join(map(re.escape, words.replace("-", " ").split()))
     pattern = f"(?<![a-z0-9]){pattern}(?![a-z0-9])"
     return Q(description__iregex=pattern) | Q(full_name__iregex=pattern)

@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass
 from typing import cast
 
 from django.core.cache import caches
-from django.db.models import Count
+from django.db.models import Count, Q
 
 from catalog.filters import RepoFilter
 from catalog.models import Repo
@@ -21,6 +21,8 @@ class Coverage:
     star_counts: int
     push_dates: int
     fingerprints: int
+    licences: int
+    creation_dates: int
 
 
 def coverage() -> Coverage:
@@ -30,16 +32,24 @@ def coverage() -> Coverage:
 def gaps(only: RepoFilter) -> list[str]:
     needed = {
         "star_counts": only.min_stars is not None or only.max_stars is not None,
-        "push_dates": only.active_since,
+        "push_dates": only.active_since or only.active_until,
+        "licences": only.license or only.not_license,
+        "creation_dates": only.created_since or only.created_until,
         "fingerprints": only.category or only.maturity,
     }
     shares = {name: asdict(coverage())[name] / max(coverage().repos, 1) for name, used in needed.items() if used}
-    return [
+    notes = [
         f"{name.replace('_', ' ').capitalize()} are known for only {share:.0%} of the repos here, "
         "and the filter leaves out the rest."
         for name, share in shares.items()
         if share < ENOUGH
     ]
+    if only.maintained is not None and (dated := coverage().push_dates / max(coverage().repos, 1)) < ENOUGH:
+        notes.append(
+            f"The last push is known for only {dated:.0%} of the repos here. "
+            "The rest count as maintained unless they are archived or say otherwise."
+        )
+    return notes
 
 
 def _count() -> Coverage:
@@ -48,5 +58,7 @@ def _count() -> Coverage:
         star_counts=Count("stargazers_count"),
         push_dates=Count("pushed_at"),
         fingerprints=Count("fingerprint"),
+        licences=Count("pk", filter=~Q(license="")),
+        creation_dates=Count("created_at"),
     )
     return Coverage(**counts)

@@ -1,135 +1,275 @@
-"""The phrases that the parser knows. They are tried in this order, and each says what it changes in a query."""
+"""The conditions that a sentence can put on a repo, in English."""
 
 import re
-from collections.abc import Callable, Sequence
-from datetime import timedelta
 from statistics import median_low
-from typing import Any
 
-from django.utils import timezone
+from django.db.models import Count, Max
 
+from catalog.filters import IDLE
 from catalog.models import Repo
 from catalog.vocabulary import CATEGORIES, MATURITIES
-from librarian.search.forms import BadQuery
-from librarian.search.languages import LANGUAGES, PLATFORMS
-from librarian.search.query import NAME
+from librarian.search import languages, licenses
+from librarian.search.conditions import DAY, END, Changes, Context, Match, Rules, Unreadable
+from librarian.search.languages import LANGUAGE, PLATFORMS
+from librarian.search.licenses import LICENSE
+from librarian.search.quantities import COUNT, RELATIVE, TIME, count, days, period
+from librarian.search.wording import ALONE, SOFTWARE, STOP, THINGS, listed
 
-Changes = dict[str, Any]
-Match = re.Match[str]
-Shown = Sequence[Repo]
-Rule = Callable[[Match, Shown], Changes]
-
-RULES: list[tuple[re.Pattern[str], Rule]] = []
-ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"]
-DAYS = {"day": 1, "week": 7, "month": 30, "year": 365}
+RULES = Rules()
 KINDS = {"libraries": "library"} | {word: kind for kind in CATEGORIES for word in (f"{kind}s", kind)}
 MIDDLING = 1_000  # Stars, where there are no cards to be smaller or larger than.
+KNOWN_OWNER = {"repos": 3, "stars": 1_000}  # Either will do. Nearly every word is somebody's login.
 
-LANGUAGE = f"({'|'.join(map(re.escape, sorted(LANGUAGES, key=len, reverse=True)))})"
-COUNT = r"(\d{1,3}(?:,\d{3}){1,2}|\d{1,7}(?:\.\d{1,3})?k?)"
-STARS = r"(?: ?(?:stars?|★)|(?<=k)(?= ?(?:$|[,.;])))"  # Without the word, "under 2k" has to end its clause.
-# What may follow a word that could also begin a subject, as "active" does in "active directory".
-ALONE = r"(?= ?(?:$|[,.;!?])| (?:ones|repos|projects|and|or|but|in|with|please|instead|only|not)\b)"
-ACTIVE = "(?:active|updated|pushed|maintained)"
-LIKE = "(?:(un|not |less |nothing )|more )?(?:like|similar to) "
-PLACE = rf"(?:the )?\b({'|'.join(ORDINALS)}|last|\d\d?(?:st|nd|rd|th))\b(?: one| result)?|(?:#|number )(\d\d?)"
-REPO = rf"(?!(?:an?|the|to|my|this|that|these|those|it|some|in|not|no|only|for|with)(?![\w/-])){NAME}"
+STARS = rf"(?: ?(?:github |gh )?(?:stars?|stargazers|[★⭐])|(?<=[k+]){ALONE})"  # "Under 2k" has to end its clause.
+BELOW = "(?:under|below|(?:less|fewer) than|<(?!=))"
+ABOVE = "(?:over|above|(?:more|greater) than|exceeding|>(?!=))"
+AT_MOST = "(?:at most|up to|(?:a )?max(?:imum)?(?: of)?|<=|≤)"
+AT_LEAST = "(?:at least|(?:a )?min(?:imum)?(?: of)?|>=|≥)"
+PUSHED = "(?:active|activity|updated|updates?|pushed(?: to)?|push(?:es)?|maintained|touched|commits?|committed(?: to)?)"
+MINE = (
+    "(?:i(?:'ve| have| had)?(?: once| already| previously)? starred|(?:did|have) i star(?:red)?|starred by me"
+    f"|my (?:own |github )?(?:stars|starred)(?: {THINGS})?)"
+)
+IN_LANGUAGES = f"({listed(LANGUAGE)})(?:[- ]based)?"
+LOGINS = listed(rf"(?!{STOP})@?[a-z0-9][a-z0-9-]*")
+# These are about a language, and often written in another: the best-known Python linter is in Rust.
+ABOUT_A_LANGUAGE = re.compile(
+    r"\b(?:lint|format+er|compil|interpret|bundler|debug|decompil|disassembl|transpil|minif|obfusc|profil|analy[sz]er"
+    r"|runtime|bindings?\b|(?:package|version|dependency) manag|type.?check|language|lsp\b|ide\b|syntax|convert|learn\b"
+    r"|tutorial|books?\b|course|cheat|interview|exercise|style guide|roadmap|awesome|programming|know\b|install)",
+    re.IGNORECASE,
+)
+OTHER_SENSES = {*PLATFORMS, "assembly", "cuda", "d", "jupyter notebook", "nix", "powershell", "scheme", "solidity"}
 
-
-def phrase(*patterns: str) -> Callable[[Rule], Rule]:
-    def register(rule: Rule) -> Rule:
-        RULES.extend((re.compile(rf"(?<![\w/.-])(?:{each})(?![\w+#/-]|\.\w)", re.I | re.A), rule) for each in patterns)
-        return rule
-
-    return register
-
-
-def fixed(pattern: str, **changes: Any) -> None:
-    phrase(pattern)(lambda match, shown: changes)
-
-
-fixed("(?:in )?any language", language="")
-fixed("(?:of )?any (?:size|number of stars)", min_stars=None, max_stars=None)
-fixed("(?:not |no |non-|un|without |isn['’]t |aren['’]t |exclude )archived", archived=False)
-fixed(f"archived{ALONE}", archived=True)
-fixed("(?:ignore|ignoring|without|regardless of) my taste", taste=0)
-fixed("for me|(?:to|for|suits?|match(?:es)?|fits?) my taste|(?:what['’]?s |what is )?(?:on |from )?my shelf", taste=1)
+_ANY = "(?:(?:in|of|with) )?any {0}|(?:remove|drop|clear|forget) the {0} (?:filter|limit)"
+RULES.fixed(_ANY.format("language"), language=None, not_language=None)
+RULES.fixed(_ANY.format("(?:size|number of stars|star count|stars?(?= filter| limit))"), min_stars=None, max_stars=None)
+RULES.fixed(_ANY.format("licen[sc]e"), license=None, not_license=None)
+RULES.fixed("(?:ignore|ignoring|regardless of) my taste", taste=0)
 
 
-@phrase(r"(topic|category|maturity):([\w-]+)", r"(tagged|with the topic) ([\w-]+)")
-def _labelled(match: Match, shown: Shown) -> Changes:
-    field = match[1].lower()
-    return {field if field in ("category", "maturity") else "topic": match[2].lower()}
+@RULES.add(
+    "for me|(?:(?:to|for|suits?|match(?:es)?|fits?|based on) )?my taste|based on my stars"
+    "|(?:what'?s |what is )?(?:on |from )?my shelf"
+)
+def _taste(match: Match, context: Context) -> Changes:
+    return {"taste": 1}
 
 
-@phrase(f"(?:between |from )?{COUNT}(?: and | to | ?[-–] ?){COUNT}{STARS}")
-def _between(match: Match, shown: Shown) -> Changes:
-    return {"min_stars": _count(match[1]), "max_stars": _count(match[2])}
+@RULES.add(f"(?:between |from )?({COUNT})(?: and | to | ?[-–] ?)({COUNT}){STARS}")
+def _between(match: Match, context: Context) -> Changes:
+    low, high = count(match[1]), count(match[2])
+    if match[2][-1] in "kK" and match[1].isdigit() and low * 1000 < high and low < 100:  # As in "1-5k".
+        low *= 1000
+    return {"min_stars": min(low, high), "max_stars": max(low, high)}
 
 
-@phrase(f"(?:under |below |(?:less|fewer|no more) than |at most |up to |<=? ?){COUNT}{STARS}")
-def _at_most(match: Match, shown: Shown) -> Changes:
-    return {"max_stars": _count(match[1])}
+@RULES.add(
+    f"(?:({BELOW})|{AT_MOST}) ?({COUNT}){STARS}",
+    f"stars? (?:count )?(?:({BELOW})|{AT_MOST}) ?({COUNT})",
+    f"()({COUNT})(?:{STARS} (?:(?:or|and) (?:less|fewer|under|below)|max|at most|tops)| or (?:less|fewer){STARS})",
+)
+def _at_most(match: Match, context: Context) -> Changes:
+    """A round number is within the bound either way: 5,000 stars are "under 5k", and "not under 5k" too."""
+    return {"max_stars": count(match[2]) - bool(context.negated and match[1])}
 
 
-@phrase(f"(?:over |above |more than |at least |>=? ?){COUNT}{STARS}", rf"{COUNT}\+ stars")
-def _at_least(match: Match, shown: Shown) -> Changes:
-    return {"min_stars": _count(match[1])}
+@RULES.add(f"(?:about|around|roughly|~) ?({COUNT}){STARS}")
+def _about(match: Match, context: Context) -> Changes:
+    return {"min_stars": count(match[1]) // 2, "max_stars": count(match[1]) * 2}
 
 
-@phrase(f"(?:(smaller|less popular|more obscure|less(?:er)?[- ]known)|bigger|larger|more popular|better known){ALONE}")
-def _than_those_shown(match: Match, shown: Shown) -> Changes:
-    middle = median_low([repo.stargazers_count for repo in shown if repo.stargazers_count is not None] or [MIDDLING])
+@RULES.add(
+    f"(?:({ABOVE})|{AT_LEAST}) ?({COUNT}){STARS}",
+    f"stars? (?:count )?(?:({ABOVE})|{AT_LEAST}) ?({COUNT})",
+    f"()({COUNT})(?:{STARS} (?:(?:or|and) (?:more|up|over|above)|min(?:imum)?|at least)| or more{STARS})",
+    rf"()({COUNT})(?:\+{STARS}| (?:github )?stars)",
+)
+def _at_least(match: Match, context: Context) -> Changes:
+    return {"min_stars": count(match[2]) + bool(context.negated and match[1])}
+
+
+@RULES.add(
+    "(?:(smaller|less popular|more obscure|less(?:er)?[- ]known|(?:fewer|less) stars)"
+    f"|bigger|larger|more popular|better known|more stars|(popular|famous|well[- ]known|big)){ALONE}"
+)
+def _than_those_shown(match: Match, context: Context) -> Changes | None:
+    if match[2] and not context.negated:
+        return None
+    counts = [repo.stargazers_count for repo in context.shown if repo.stargazers_count is not None]
+    middle = median_low(counts or [MIDDLING])
     return {"max_stars": max(middle - 1, 1)} if match[1] else {"min_stars": middle + 1}
 
 
-@phrase(rf"{ACTIVE} (?:since|in) (20\d\d)(-\d\d-\d\d)?")
-def _since(match: Match, shown: Shown) -> Changes:
-    return {"active_since": match[1] + (match[2] or "-01-01")}
-
-
-@phrase(rf"{ACTIVE} (?:in|within) the (?:last|past) (\d{{1,3}} )?({'|'.join(DAYS)})s?")
-def _within(match: Match, shown: Shown) -> Changes:
-    return {"active_since": timezone.localdate() - timedelta(int(match[1] or 1) * DAYS[match[2].lower()])}
-
-
-@phrase(f"(?:actively |still |well[- ]|recently ){ACTIVE}|(?<!not )maintained|active{ALONE}")
-def _maintained(match: Match, shown: Shown) -> Changes:
-    return {"active_since": timezone.localdate() - timedelta(DAYS["year"]), "archived": False}
-
-
-@phrase(
-    r"language:([\w+#-]+)",
-    f"(?:written in|in(?! (?:{'|'.join(PLATFORMS)}))) {LANGUAGE}",
-    f"(?:only in|only|just) {LANGUAGE}{ALONE}",
-    f"{LANGUAGE} (?:only|ones|instead)",
+@RULES.add(
+    f"(?:{BELOW}|{ABOVE}|{AT_MOST}|{AT_LEAST}) ?{COUNT} (?:open )?"
+    "(?:contributors|forks|issues|commits|downloads|watchers|followers|releases|maintainers)",
+    r"(?:sort(?:ed)?|order(?:ed)?|ranked) by (?:most )?(?:stars|popularity|activity|forks|updated|newest)",
+    f"(?:newest|oldest|most stars) first|(?:latest )?releases? {TIME}",
 )
-def _language(match: Match, shown: Shown) -> Changes:
-    return {"language": LANGUAGES.get(match[1].lower(), match[1])}
+def _unknown_to_the_query(match: Match, context: Context) -> Changes:
+    raise Unreadable
 
 
-@phrase(f"(?:only|just) (?:({'|'.join(KINDS)})|({'|'.join(MATURITIES)})){ALONE}")
-def _fingerprinted(match: Match, shown: Shown) -> Changes:
+@RULES.add(
+    f"(?:(?:in|from|among|of|within|search) )?{MINE}",
+    "(?:i )?(have not|haven'?t|(?:have )?never|did not|didn'?t)(?: yet| already)? star(?:red)?(?: yet| before)?",
+    f"(?<!highly )(?:already )?starred(?: yet)?(?:{ALONE}|(?= {TIME}{END}))",
+)
+def _starred(match: Match, context: Context) -> Changes:
+    return {"starred": not match.groups()}
+
+
+RULES.fixed("(?:the )?most (?:starred|popular)")  # Which come first anyway.
+RULES.fixed("a (?:long )?while (?:ago|back)|some time ago|ages ago|long ago")
+
+
+@RULES.add(f"(last )?{PUSHED} ({TIME})")
+def _pushed(match: Match, context: Context) -> Changes:
+    first, last = period(match[2])
+    if context.negated and match[2].lower().startswith("since "):  # "Not since 2023" allows a push in 2023.
+        first = (days(match[2].lower().removeprefix("since "))[1] or first or last) + DAY  # type: ignore[operator]
+    # What was pushed to in 2025 may have been pushed to since.
+    return _ends("active", first, last if match[1] or not first or "between" in match[2].lower() else None)
+
+
+@RULES.add(f"(?:idle|inactive|dormant|untouched|dead|abandoned|unmaintained) ({TIME})")
+def _idle(match: Match, context: Context) -> Changes:
+    first, last = days(match[1].lower()[6:]) if match[1].lower().startswith("since ") else period(match[1])
+    return {"active_until": last or first}
+
+
+@RULES.add(f"(?:recently {PUSHED}|recent {PUSHED})")
+def _recently_pushed(match: Match, context: Context) -> Changes:
+    return {"active_since": days("today")[0] - IDLE}  # type: ignore[operator]
+
+
+@RULES.add(f"(?:created|started|made|built|published|launched|new) ({TIME})")
+def _created(match: Match, context: Context) -> Changes:
+    return _ends("created", *period(match[1]))
+
+
+@RULES.add(TIME)
+def _at_some_time(match: Match, context: Context) -> Changes | None:
+    """With no verb of its own, it says when they starred. "Advent of code 2023" and "today I learned" are subjects."""
+    lead = re.match(r"(?:back |sometime )?(?:since|after|before|until|between|from|in|during) .*\d{4}", match[0], re.I)
+    relative = re.search(RELATIVE, match[0], re.IGNORECASE)
+    if re.search(rf"{MINE}|\bstarred\b", context.affirmed, re.IGNORECASE) and (relative or " " in match[0]):
+        return _ends("starred", *period(match[0]))
+    if lead or (relative and " " in match[0]):
+        raise Unreadable
+    return None
+
+
+_FLAG_ENDS = f"(?:{ALONE}|(?= {LANGUAGE}{END}))"
+RULES.fixed(
+    "(?:(?:still |actively |well[- ]|being )+(?:maintained|developed|updated|active|supported)|maintained(?! by )"
+    f"|(?:under|in) active development|(?:still )?(?:active|alive){_FLAG_ENDS})(?: any ?more)?",
+    maintained=True,
+)
+RULES.fixed(
+    f"unmaintained|abandonware|abandoned(?! cart)|(?:dead|deprecated|inactive|stale|discontinued){_FLAG_ENDS}",
+    maintained=False,
+)
+RULES.fixed("unarchived", archived=False)
+RULES.fixed(f"archived{_FLAG_ENDS}|^archived(?! (?:web|page|file|mail|email|site))", archived=True)
+
+
+@RULES.add(f"(?:(?:including|include|even|allow) (archived|forks)|(only |just )?fork(?:s|ed)?( only)?){ALONE}")
+def _forks(match: Match, context: Context) -> Changes | None:
+    if match[1] and not context.negated:
+        return {"archived" if match[1].lower() == "archived" else "fork": None}
+    return {"fork": True} if not match[1] and (context.negated or match[2] or match[3]) else None
+
+
+_TOPIC = rf"(?!{STOP})[\w-]+"
+
+
+@RULES.add(
+    rf"(?:tagged(?: with| as)?|(?:with|has) (?:the )?(?:topic|tag)s?) (?!union)({_TOPIC}(?: (?:or|and) {_TOPIC})*)"
+)
+def _tagged(match: Match, context: Context) -> Changes:
+    return {"topic": match[1].lower().split(" and ")}
+
+
+@RULES.add(
+    f"(?:an? |the )?({listed(LICENSE)})[- ]licen[sc](?:ed|es?)",
+    f"(?:licen[sc]ed(?: under| as)?|licen[sc]e) (?:an? |the )?({listed(LICENSE)})(?: licen[sc]e)?",
+    f"under (?:an? |the )?({listed(LICENSE)})(?: licen[sc]e|{ALONE})",
+    f"({listed(LICENSE)}){ALONE}()",
+    "((?:[al]?gpl)(?:[ -]?v?[23])?)",
+)
+def _licensed(match: Match, context: Context) -> Changes | None:
+    names = licenses.named_in(match[1])
+    follows_a_comma = match.string[: match.start()].rstrip().endswith(",")
+    sure = match.lastindex == 1 or context.negated or follows_a_comma or len(names) > 1 or "GPL" in names[0]
+    return {"license": names} if sure else None  # "Log parser for Apache" names no licence.
+
+
+@RULES.add(
+    f"(?:(?:made|owned|created|built|written|maintained|published|developed) by|{THINGS} (?:by|from(?! scratch))"
+    f"|(?:by|from) (?:the )?(?:user|org|owner)) ({LOGINS})",
+    rf"(@[a-z0-9-]+)|([a-z0-9-]+)'s {THINGS}",
+    f"(by|from) ({LOGINS}){ALONE}",
+)
+def _owned(match: Match, context: Context) -> Changes | None:
+    logins = [
+        each for each in re.findall("[a-z0-9-]+", match[match.lastindex or 0].lower()) if not re.match(STOP, each)
+    ]
+    # "Search by image" and "download from YouTube" name no owner.
+    word = match[1].lower() if match[1] and match[2 if match.re.groups > 1 else 1] != match[1] else ""
+    before = match.string[: match.start()]
+    if word == "from" and not (context.negated or re.search(rf"(?:^|,|{SOFTWARE}|thing|only) ?$", before, re.I)):
+        return None
+    if word and not (context.negated or _is_known(logins[0])):
+        return None
+    return {"owner": logins}
+
+
+@RULES.add(
+    f"(?:written|implemented|coded|built|made|developed) (?:in|with|using) (?:either |pure )?{IN_LANGUAGES}",
+    f"(?:only |just )?in (?:either |pure |plain |modern )?(?!(?:{'|'.join(PLATFORMS)}){END}){IN_LANGUAGES}",
+    f"(?:only|just|pure) {IN_LANGUAGES}{ALONE}",
+    f"{IN_LANGUAGES}[- ](?:only|ones|instead(?! of))",
+    rf"written in ((?!{STOP}|\d|english|plain|pure|markdown)[\w+#-]+){ALONE}",
+)
+def _in_a_language(match: Match, context: Context) -> Changes:
+    return {"language": languages.named_in(match[1]) or [match[1]]}
+
+
+@RULES.add(f"(?:instead of) {IN_LANGUAGES}{ALONE}")
+def _instead_of_a_language(match: Match, context: Context) -> Changes:
+    return {"not_language": languages.named_in(match[1])}
+
+
+@RULES.add(f"(?:(?:for|using|with) )?{IN_LANGUAGES}(?! (?:to|on|major|minor){END}|(?<=go) (?:game|board|back){END})")
+def _a_language_by_itself(match: Match, context: Context) -> Changes | None:
+    """As in "a Go web framework", "an ORM for Python" and "no Java"."""
+    names = languages.named_in(match[1])
+    if OTHER_SENSES & {name.lower() for name in names}:
+        return None
+    if context.negated:
+        ends = re.compile(ALONE, re.IGNORECASE).match(match.string, match.end())
+        return (
+            {"language": names} if ends or not context.has_subject or match.string[match.start() - 1] == "-" else None
+        )
+    others = context.affirmed[: match.start()] + context.affirmed[match.end() :]
+    foreign = any(letter.isalpha() and not letter.isascii() for letter in others)
+    if foreign or ABOUT_A_LANGUAGE.search(others) or languages.named_in(others):
+        return None
+    # Much of what is called a JavaScript library is written in TypeScript.
+    return {"language": names + ["TypeScript"] * ("JavaScript" in names and len(others.split()) > 1)}
+
+
+@RULES.add(f"(?:only|just) (?:({'|'.join(KINDS)})|({'|'.join(MATURITIES)})){ALONE}")
+def _fingerprinted(match: Match, context: Context) -> Changes:
     return {"category": KINDS[match[1].lower()]} if match[1] else {"maturity": match[2].lower()}
 
 
-@phrase(f"{LIKE}(?:{PLACE}){ALONE}")
-def _like_a_card(match: Match, shown: Shown) -> Changes:
-    word = (match[2] or match[3]).lower()
-    places = {ordinal: place for place, ordinal in enumerate(ORDINALS, 1)} | {"last": len(shown)}
-    place = places[word] if word in places else int(re.sub(r"\D", "", word))
-    if not 1 <= place <= len(shown):
-        raise BadQuery("There is no card at that place. Name the repo instead, as in “like fzf”.")
-    return {"unlike" if match[1] else "like": shown[place - 1].full_name}
+def _ends(event: str, first: object, last: object) -> Changes:
+    return {f"{event}_{end}": day for end, day in (("since", first), ("until", last)) if day}
 
 
-@phrase(f"{LIKE}({REPO}(?: (?:and|or) {REPO}{ALONE})*)")
-def _like_a_name(match: Match, shown: Shown) -> Changes:
-    on_cards = {repo.full_name.partition("/")[2].lower(): repo.full_name for repo in reversed(shown)}
-    return {
-        "unlike" if match[1] else "like": " ".join(on_cards.get(each.lower(), each) for each in match[2].split()[::2])
-    }
-
-
-def _count(text: str) -> int:
-    return round(float(text.lower().replace(",", "").removesuffix("k")) * (1000 if text[-1] in "kK" else 1))
+def _is_known(login: str) -> bool:
+    theirs = Repo.objects.showable().filter(owner=login).aggregate(repos=Count("pk"), stars=Max("stargazers_count"))
+    return any((theirs[name] or 0) >= least for name, least in KNOWN_OWNER.items())

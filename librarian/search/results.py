@@ -69,6 +69,7 @@ class _Search:
     def run(self, query: Query, limit: int) -> Results:
         if not index.catch_up():
             self.notes.append("The search index is being built, so many repos are missing for a few minutes.")
+        self.notes += [f"“{words}” was not understood, so it did not count." for words in query.unread]
         query, like, unlike = self.anchors(query)
         if query.taste and not (self.visitor.starrer or self.visitor.liked):
             self.notes.append("Your taste is unknown until you sign in and sync your stars, so it did not count.")

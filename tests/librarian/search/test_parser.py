@@ -1,8 +1,7 @@
 from contextlib import suppress
-from datetime import date, timedelta
+from datetime import date
 
 import pytest
-from django.utils import timezone
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -89,19 +88,12 @@ def test_a_new_bound_replaces_one_that_contradicts_it():
     assert parse("over 5k stars", query_from({"max_stars": 100})).params() == {"min_stars": 5000}
 
 
-def test_maintained_means_a_push_within_a_year_and_not_archived():
-    assert parse("still maintained").only == RepoFilter(
-        active_since=timezone.localdate() - timedelta(365), archived=False
-    )
-
-
 @pytest.mark.parametrize(
     ("params", "cause"),
     [
         ({"q": "more like the ninth"}, "no card"),
         ({"q": "x" * 501}, "500 characters"),
         ({"q": "a\0b"}, "Null"),
-        ({"q": "updated since 2025-13-40"}, "active_since"),
         ({"min_stars": "9", "max_stars": "1"}, "fewest stars"),
         ({"active_since": "01/02/2025"}, "active_since"),
         ({"taste": "nan"}, "taste"),
