@@ -294,7 +294,10 @@ def service(words: str) -> psutil.Process:
 
 
 def forks(parent: psutil.Process) -> list[psutil.Process]:
-    return sorted(matching(parent.children(), "unstarred_site"), key=psutil.Process.create_time)
+    return sorted(
+        matching(parent.children(), r"(unstarred_site|web_process|--multiprocessing-fork)"),
+        key=psutil.Process.create_time,
+    )
 
 
 def matching(candidates: list[psutil.Process], words: str) -> Iterator[psutil.Process]:

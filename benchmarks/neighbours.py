@@ -10,7 +10,7 @@ PEOPLE = 100
 
 
 def main() -> None:
-    with site():
+    with site(one_thread=True):
         from catalog.filters import RepoFilter
         from recommender import serving
         from recommender.picks import Options, Visitor

@@ -31,7 +31,11 @@ OWN = {
 def quiet_site(**settings: str) -> Iterator[str]:
     """`unstarred up` on UNSTARRED_HOME, or on the sample in a throwaway home, once its first jobs are over."""
     home = Path(os.environ["UNSTARRED_HOME"]).expanduser() if os.environ.get("UNSTARRED_HOME") else None
-    with GitHub() as github, running_site(github, home, **{"ANTHROPIC_BASE_URL": github.url} | settings) as url, site():
+    with (
+        GitHub() as github,
+        running_site(github, home, **{"ANTHROPIC_BASE_URL": github.url} | settings) as url,
+        site(one_thread=True),
+    ):
         from django.contrib.auth.models import User
 
         from recommender.models import Snapshot

@@ -7,6 +7,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from unstarred_site import embedded
+from unstarred_site.threads import limit_threads
 
 _cleanup = ExitStack()
 atexit.register(_cleanup.close)
@@ -26,10 +27,8 @@ os.environ.update(
     UNSTARRED_GRAPH_URL="http://127.0.0.1:9",
     UNSTARRED_TRENDING_URL="http://127.0.0.1:9",
     ANTHROPIC_BASE_URL="http://127.0.0.1:9",
-    # Tests are the parallelism here, and a model comes out the same however many cores there are.
-    OMP_NUM_THREADS="1",
-    OPENBLAS_NUM_THREADS="1",
 )
+limit_threads(to_one=True)  # Tests are the parallelism here, and a model comes out the same on any number of cores.
 
 from unstarred_site.settings import *  # noqa: E402, F403
 

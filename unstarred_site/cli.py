@@ -17,6 +17,7 @@ from psycopg import OperationalError as DriverError
 
 from catalog.errors import Refusal
 from unstarred_site import embedded, environment
+from unstarred_site.threads import limit_threads
 
 USAGE = """\
 usage: unstarred [COMMAND] [OPTIONS]
@@ -67,14 +68,12 @@ def main() -> None:
 
 
 @contextmanager
-def site(*, database: bool = True, migrate: bool = True) -> Iterator[None]:
+def site(*, database: bool = True, migrate: bool = True, one_thread: bool = False) -> Iterator[None]:
     """Set Django up as every command has it. Scripts and benchmarks begin with `with site():`."""
 
     environment.load_dotenv()
     os.environ["DJANGO_SETTINGS_MODULE"] = "unstarred_site.settings"
-    # Their threads otherwise spin while they wait, which makes training several times slower on shared cores.
-    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    limit_threads(to_one=one_thread)
     with ExitStack() as stack:
         if database:
             home = environment.prepare_home()
@@ -125,5 +124,5 @@ def _execute(args: list[str]) -> None:
     if args[0] == "test":
         raise Refusal("Run the tests from a checkout, with ./run test.")
     database = args[0] not in NEED_NO_DATABASE and not {"-h", "--help"} & set(args)
-    with site(database=database, migrate=args[0] not in NEED_NO_MIGRATION):
+    with site(database=database, migrate=args[0] not in NEED_NO_MIGRATION, one_thread=args[0] == "recommend"):
         WithoutChecks(["unstarred", *args]).execute()

@@ -128,7 +128,7 @@ Q_CLUSTER = {
     "max_attempts": 1,
     "catch_up": False,
     "cache": "local",  # A cluster stores its statistics twice a second.
-    "max_rss": 400_000,
+    "recycle": 200,  # Tasks, after which a worker gives its memory back. `max_rss` has another unit on macOS.
     # A worker each for crawl, fetch_public, fingerprint, reindex and train, and one so that refresh never waits.
     # Their tasks do nothing when run twice, so a short `retry` only clears the queue of those whose worker has gone.
     "ALT_CLUSTERS": {"slow": {"workers": 6, "timeout": 24 * 3600, "retry": 60, "poll": 1}},

@@ -9,10 +9,8 @@ from functools import partial
 from typing import Self
 
 import numpy as np
-import torch
 from django.db import transaction
 from django.db.models import F, Q
-from threadpoolctl import threadpool_limits
 
 from catalog.jobs.locks import lock
 from catalog.models import Repo, Star
@@ -152,7 +150,5 @@ def _upgraded() -> Snapshot | None:
 
 
 def prepare() -> None:
-    """For a process that only serves. Its requests run side by side, so threads within each would only contend."""
-    torch.set_num_threads(1)
-    threadpool_limits(1)
+    """For a process that only serves."""
     gc.freeze()  # Or the collector would now and then hold a request up to walk all that torch has loaded.

@@ -1,5 +1,6 @@
 """One queue's django-q cluster, which gives up when it stalls, so that its supervisor starts a sound one."""
 
+import multiprocessing
 import signal
 import threading
 import time
@@ -13,6 +14,7 @@ from django.core.cache import cache
 from django.db import Error, connection
 from django_q.cluster import Sentinel
 from django_q.conf import Conf
+from django_q.worker import worker
 
 from catalog.errors import Refusal
 from catalog.jobs import runner
@@ -30,6 +32,7 @@ def work(queue: str) -> None:
     Conf.CLUSTER_NAME = queue
     for option, value in settings.Q_CLUSTER["ALT_CLUSTERS"].get(queue, {}).items():
         setattr(Conf, option.upper(), value)
+    multiprocessing.set_start_method("spawn", force=True)  # As on macOS. Its queues can be passed to new processes.
     handlers = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
     sentinel = Watchdog(threading.Event(), threading.Event(), uuid.uuid4(), start=False)
     for number, handler in handlers.items():
@@ -49,6 +52,19 @@ def alive() -> dict[str, bool]:
 class Watchdog(Sentinel):
     moving_at = beat_at = 0.0
 
+    def spawn_process(self, target: Any, *args: Any) -> Any:
+        """A fast worker is a new interpreter, since macOS ends a fork that uses its frameworks, as TLS and proxies do.
+
+        The other processes speak only to the database and the broker, and save memory by being forks.
+        """
+        if target is not worker or Conf.CLUSTER_NAME != "fast":
+            return super().spawn_process(target, *args)
+        process: Any = multiprocessing.Process(target=worker, args=args, daemon=True)
+        _, _, process.timer, _ = args
+        self.pool.append(process)
+        process.start()
+        return process
+
     def reincarnate(self, process: Any) -> None:
         # If it was idle, it may have held the lock on the cluster's queue; if busy, it has left its job behind.
         if (process.exitcode or 0) < 0:
@@ -58,7 +74,7 @@ class Watchdog(Sentinel):
     def status(self) -> str:
         """The sentinel asks for this on each of its rounds."""
         now = time.monotonic()
-        if self.task_queue.empty() or all(worker.timer.value != IDLE for worker in self.pool):
+        if self.task_queue.empty() or all(each.timer.value != IDLE for each in self.pool):
             self.moving_at = now
         elif now - self.moving_at > STALL_SECONDS:
             raise Refusal("The cluster has stalled: tasks are waiting while workers are idle.")
@@ -78,7 +94,12 @@ class Watchdog(Sentinel):
 
 
 def _end_descendants() -> None:
-    remaining = psutil.Process().children(recursive=True)
+    """But for Python's tracker of semaphores, which removes them once we have gone."""
+    remaining = []
+    for child in psutil.Process().children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            if "resource_tracker" not in "".join(child.cmdline()):
+                remaining.append(child)
     for number in (signal.SIGTERM, signal.SIGKILL):
         for process in remaining:
             with suppress(psutil.NoSuchProcess):

@@ -10,17 +10,14 @@ over one shelf. The last term undoes the thinning of the negatives, which multip
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Self
 
 import numpy as np
-import torch  # First, because it brings the OpenMP library that LightGBM would otherwise need from the system.
+import torch
 
-# isort: split
-import lightgbm
-
+from recommender.engine.models.boosting import boost
 from recommender.engine.models.calibration import Correction, regress
-from recommender.engine.models.credit import leaf_credits
+from recommender.engine.models.trees import Trees
 
 MIN_STARS = 50  # With fewer to learn from there is no ranker, and the towers order the shelf.
 NEGATIVES = 0.1  # The share of unstarred candidates that training keeps.
@@ -85,7 +82,7 @@ class Example:
 
 @dataclass(frozen=True)
 class Ranker:
-    booster: lightgbm.Booster
+    trees: Trees
     spec: RankerSpec
 
     @classmethod
@@ -102,16 +99,14 @@ class Ranker:
         means = line.mean(0, float)
         line = (line - means) @ config.prior
         offset = line + np.log(stars.clip(1) * starred.sum() / (stars @ np.exp(line)))
-        data = lightgbm.Dataset(
-            features.values, starred, weight=weights * (stars > 0), init_score=offset, feature_name=names
-        )
+        dataset = {"data": features.values, "label": starred, "weight": weights * (stars > 0), "init_score": offset}
         settings = vars(config) | {"objective": "binary", "max_bin": 63, "seed": seed, "verbose": -1}
         settings |= {"deterministic": True, "force_col_wise": True, "num_threads": torch.get_num_threads()}
         del settings["prior"], settings["trees"]
-        booster = lightgbm.train(settings, data, config.trees)
-        trees = np.asarray(booster.predict(features.values, raw_score=True, num_threads=torch.get_num_threads()))
+        trees = Trees(boost(settings, config.trees, names, **dataset))
+        log_odds = line + trees.scores(features.values)
         terms = _activity_terms(features)
-        activity_model = regress(np.column_stack(list(terms.values())), starred, line + trees, stands_for)
+        activity_model = regress(np.column_stack(list(terms.values())), starred, log_odds, stands_for)
         spec = RankerSpec(
             tuple(names),
             dict(zip(LINE, config.prior, strict=True)),
@@ -119,14 +114,14 @@ class Ranker:
             dict(zip(terms, activity_model.tolist(), strict=True)),
             NEGATIVES,
         )
-        return cls(booster, spec)
+        return cls(trees, spec)
 
     @classmethod
     def from_text(cls, trees: str, spec: RankerSpec) -> Self:
-        return cls(lightgbm.Booster(model_str=trees), spec)
+        return cls(Trees(trees), spec)
 
     def to_text(self) -> str:
-        return self.booster.model_to_string()
+        return self.trees.text
 
     def corrected(self, correction: Correction) -> Self:
         return replace(self, spec=replace(self.spec, correction=correction))
@@ -134,27 +129,19 @@ class Ranker:
     def log_odds(self, features: Features) -> np.ndarray:
         terms = _activity_terms(features[:1])
         activity = sum(weight * terms[name] for name, weight in self.spec.activity_model.items())
-        score = sum(self._line(features).values()) + self._predict(features, raw_score=True)
+        score = sum(self._line(features).values()) + self.trees.scores(features.table(self.spec.features))
         return score + activity + np.log(self.spec.negatives)
 
     def contributions(self, features: Features) -> dict[str, np.ndarray]:
         """What each feature added to each candidate's log-odds."""
-        leaves = self._predict(features, pred_leaf=True)
-        gains = self._credits[np.arange(len(self._credits)), leaves].sum(1)
+        gains = self.trees.credits(features.table(self.spec.features))
         line = self._line(features)
         return {name: gain + line.get(name, 0) for name, gain in zip(self.spec.features, gains.T, strict=True)}
-
-    @cached_property
-    def _credits(self) -> np.ndarray:
-        return leaf_credits(self.booster.dump_model())
 
     def _line(self, features: Features) -> dict[str, np.ndarray]:
         slopes, means = self.spec.slopes, self.spec.means
         columns = zip(slopes, features.table(list(slopes)).T.astype(float), strict=True)
         return {name: np.nan_to_num((values - means[name]) * slopes[name]) for name, values in columns}
-
-    def _predict(self, features: Features, **kind: bool) -> np.ndarray:
-        return np.asarray(self.booster.predict(features.table(self.spec.features), num_threads=1, **kind))
 
 
 def _activity_terms(features: Features) -> dict[str, np.ndarray]:

@@ -7,14 +7,12 @@ import httpx
 import pytest
 
 SERVER = """if True:
-    import contextlib, sys
+    import sys
     from unstarred_site.cli import site
     with site(database=False):
         from django.conf import settings
-        from unstarred_site.services import address, web
-        with contextlib.suppress(ImportError):
-            from unstarred_site.services import buffering
-            buffering.PATIENCE_SECONDS = int(sys.argv[2])
+        from unstarred_site.services import buffering, web
+        buffering.PATIENCE_SECONDS = int(sys.argv[2])
 
         def echo(environ, start):
             body = environ["wsgi.input"].read(int(environ.get("CONTENT_LENGTH") or 0))
@@ -22,8 +20,8 @@ SERVER = """if True:
             return [body]
 
         settings.WEB_PROCESSES, settings.WEB_THREADS = 1, 2
-        web._warm_up, web.get_wsgi_application = lambda: None, lambda: echo
-        web._Gunicorn(address.Address("127.0.0.1", int(sys.argv[1]))).run()"""
+        web.get_wsgi_application = lambda: echo
+        web.Gunicorn(bind=f"127.0.0.1:{sys.argv[1]}").run()"""
 STALLS = [
     b"POST / HTTP/1.1\r\nHost: localhost\r\nContent-Length: 100\r\n\r\nhalf",
     b"GET / HTTP/1.1\r\nHost: loc",

@@ -42,8 +42,12 @@ def test_a_fresh_site_starts_survives_a_killed_web_server_and_leaves_nothing(uns
             browser.get(up.stdout.readline().split()[-1])
             until(lambda: health() == {"status": "ok", "workers": {"fast": True, "slow": True}})
 
-            web = [process for process in processes_of(home) if process.cmdline()[3:5] == ["unstarred_site", "web"]]
-            next(process for process in web if process.parent() not in web).kill()
+            commands = {process: " ".join(process.cmdline()) for process in processes_of(home)}
+            web = [process for process, line in commands.items() if "unstarred_site.web_process" in line]
+            assert len(web) == 1  # It and the fast workers are no bare forks, which macOS would end.
+            assert sum("multiprocessing.spawn" in line for line in commands.values()) == 2
+            web.append(web[0].parent())
+            web[-1].kill()
             until(lambda: not set(web) & set(processes_of(home)))
             until(health)
             assert "Run refresh" in browser.get(f"{url}/admin/catalog/job/").text
