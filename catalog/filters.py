@@ -3,16 +3,14 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date
 
 from django.db.models import Q
-from django.utils import timezone
 
-from catalog.successors import RETIRED
+from catalog.health import unmaintained
 
 # Descriptions are told apart by the blocks of Unicode that they draw on.
 SCRIPTS = {"cjk": r"[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]", "cyrillic": r"[\u0400-\u04ff]"}
-IDLE = timedelta(days=365)  # Without a push.
 
 
 @dataclass(frozen=True)
@@ -79,12 +77,6 @@ class RepoFilter:
             yield ~Q(description__regex="|".join(SCRIPTS.values()))
 
 
-def unmaintained() -> Q:
-    """Archived, idle, or retired by its own description."""
-    retired = RETIRED.replace(r"\b", r"\y")  # PostgreSQL's word boundary.
-    return Q(archived=True) | Q(pushed_at__date__lt=timezone.localdate() - IDLE) | Q(description__iregex=retired)
-
-
 def entries(listed: str) -> list[str]:
     return [entry for each in listed.split(",") if (entry := " ".join(each.split()))]
 
@@ -113,5 +105,5 @@ def _license(name: str) -> Q:
 def _phrase(words: str) -> Q:
     """Whole words in that order, however they are joined: "file manager" is in "file-manager"."""
     pattern = r"[\s,_-]+".join(map(re.escape, words.replace("-", " ").split()))
-    pattern = f"(?<![a-z0-9]){pattern}(?![a-z0-9])"
+    pattern = f"(^|[^a-z0-9]){pattern}($|[^a-z0-9])"
     return Q(description__iregex=pattern) | Q(full_name__iregex=pattern)

@@ -1,9 +1,10 @@
 from django.urls import path
 
-from librarian.views import chat, search, typeahead
+from librarian.views import chat, compare, search, typeahead
 
 urlpatterns = [
     path("search", search.search_page, name="search"),
+    path("compare", compare.compare_page, name="compare"),
     path("suggest", typeahead.suggest, name="suggest"),
     path("librarian", chat.chat, name="librarian"),
     path("librarian/<uuid:pk>", chat.chat, name="conversation"),

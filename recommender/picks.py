@@ -27,6 +27,7 @@ class Visitor:
     hidden: frozenset[int] = frozenset()
     muted_owners: frozenset[str] = frozenset()  # In lower case.
     muted_topics: frozenset[str] = frozenset()
+    muted_subjects: frozenset[str] = frozenset()  # By meaning.
     fatigue: Mapping[int, float] = field(default_factory=dict)  # Taken from a repo's log-odds when ordering.
 
 

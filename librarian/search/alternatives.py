@@ -5,17 +5,16 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
 
+from catalog import health
 from catalog.filters import RepoFilter
 from catalog.models import Repo
 from catalog.models.repos import RepoQuerySet
-from catalog.successors import successor_name
 from librarian.search.query import Query
 from recommender import serving
 from recommender.picks import NoModel
 
 DEPTH = 150  # Of each ranking.
 FUSION = 20  # The constant of reciprocal rank fusion.
-MAX_HOPS = 4  # From successor to successor.
 
 # What a description says of the repo called NAME.
 _A_FEW_WORDS = r"\W+(?:[\w.'-]+\W+){0,3}?"
@@ -41,12 +40,12 @@ def ranked(query: Query, repo: Repo | None, allowed: RepoQuerySet, rank: Rank) -
     plain = replace(query, alternative_to="")
     by_name = rank(replace(plain, text=f"{query.text} {name} alternative".strip()), [])[:DEPTH]
     rankings = [_same_purpose(repo), rank(plain, [repo])[:DEPTH]] if repo else [by_name]
-    successors = _successors(repo) if repo else []
+    successors = [each.pk for each in health.successors(repo)] if repo else []
     ids = {*successors, *by_name, *(pk for ranking in rankings for pk in ranking)} - {repo and repo.pk}
     found = allowed.only("full_name", "description", "parent").in_bulk(ids)
 
     def say(pattern: str) -> list[int]:
-        claim = re.compile(pattern.replace("NAME", rf"(?<![\w-]){re.escape(name)}(?!\w)"), re.IGNORECASE)
+        claim = re.compile(pattern.replace("NAME", rf"(?<![\w-]){_spelling(name)}(?!\w)"), re.IGNORECASE)
         return [pk for pk in dict.fromkeys([*by_name, *found]) if pk in found and claim.search(found[pk].description)]
 
     successors += say(SUCCEEDS)
@@ -62,20 +61,14 @@ def _same_purpose(repo: Repo) -> list[int]:
         return []
 
 
-def _successors(repo: Repo) -> list[int]:
-    """As each one's description names the next."""
-    chain = [repo]
-    while len(chain) <= MAX_HOPS and (name := successor_name(chain[-1].description)):
-        if not (successor := Repo.objects.showable().named(name).first()):
-            break
-        chain.append(successor)
-    return [each.pk for each in chain[1:]]
-
-
 def _adds_to(name: str, other: Repo) -> bool:
     """A plugin, a binding or a list has the name in its own, and is no use without the thing itself."""
     own = other.full_name.partition("/")[2]
-    return bool(re.search(rf"(?<![a-z0-9])(?:{re.escape(name)}|awesome)(?![a-z])", own, re.IGNORECASE))
+    return bool(re.search(rf"(?<![a-z0-9])(?:{_spelling(name)}|awesome)(?![a-z])", own, re.IGNORECASE))
+
+
+def _spelling(name: str) -> str:
+    return "[-_. ]?".join(map(re.escape, re.split("[-_.]", name)))
 
 
 def _fused(rankings: list[list[int]]) -> list[int]:

@@ -1,5 +1,6 @@
 """A few repos side by side, with what the people who starred them chose."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,7 +8,8 @@ from datetime import datetime
 
 from catalog.models import Repo, Star, Starrer
 from catalog.shown import note_shown
-from librarian.search.forms import BadQuery
+from librarian.search.forms import BadQuery, query_from
+from librarian.search.index import catch_up
 from librarian.search.query import MAX_ANCHORS
 from librarian.search.results import load, resolve
 from recommender import serving
@@ -34,10 +36,16 @@ class Comparison:
     notes: tuple[str, ...]
 
 
+def names_in(typed: str) -> tuple[str, ...]:
+    """Of a list with commas, spaces or "vs" between them. Raises BadQuery."""
+    return query_from({"compare": re.sub(r"\s(?:vs\.?|versus)\s", " ", typed, flags=re.IGNORECASE)}).compare
+
+
 def compare(names: Sequence[str], visitor: Visitor = Visitor()) -> Comparison:
     """A name that no repo has is left out, with a note. Raises BadQuery."""
     if not 2 <= len(names) <= MAX_ANCHORS:
         raise BadQuery(f"Name two to {MAX_ANCHORS} repos to compare.")
+    catch_up()
     found = {name: resolve(name) for name in names}
     repos = list(dict.fromkeys(filter(None, found.values())))
     notes = tuple(f"No repo here is called “{name}”." for name, repo in found.items() if not repo)

@@ -4,8 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from django.forms import BoundField
+
+from catalog.filters import entries
 from catalog.vocabulary import CATEGORIES, MATURITIES
-from librarian.search.forms import QueryForm, as_text
+from librarian.search.forms import COMMON, QueryForm, as_text
 from librarian.search.query import Query
 
 
@@ -53,6 +56,27 @@ _CHIPS: dict[str, Callable[[Any], Any]] = {
 class Display:
     chips: list[str]
     form: QueryForm
+
+    @property
+    def common_fields(self) -> list[BoundField]:
+        return [field for field in self.form if field.name in COMMON]
+
+    @property
+    def rare_fields(self) -> list[BoundField]:
+        """An edited query starts again from its first result, so `skip` is not among them."""
+        return [field for field in self.form if field.name not in (*COMMON, "skip")]
+
+    @property
+    def uses_rare_fields(self) -> bool:
+        return any(field.value() for field in self.rare_fields)
+
+    @property
+    def compared(self) -> str:
+        return self.form.initial.get("compare", "")
+
+    @property
+    def left_out(self) -> list[str]:
+        return entries(self.form.initial.get("without", ""))
 
 
 def display(query: Query, key: object = "query") -> Display:

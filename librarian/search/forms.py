@@ -16,6 +16,10 @@ from recommender.views.forms import complaint
 
 GITHUB = re.compile(r"(?:https?://)?(?:www\.)?github\.com/")
 MAX_ENTRIES = 10
+COMMON = {  # The form shows these first.
+    *("text", "without", "like", "unlike", "alternative_to", "language", "not_language", "topic", "not_topic"),
+    *("min_stars", "max_stars", "maintained", "archived", "taste"),
+}
 RANGES = {
     ("min_stars", "max_stars"): "The fewest stars are more than the most stars.",
     ("active_since", "active_until"): "The days of the last push end before they begin.",

@@ -5,7 +5,7 @@ from statistics import median_low
 
 from django.db.models import Count, Max
 
-from catalog.filters import IDLE
+from catalog.health import IDLE
 from catalog.models import Repo
 from catalog.vocabulary import CATEGORIES, MATURITIES
 from librarian.search import languages, licenses

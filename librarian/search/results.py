@@ -14,6 +14,7 @@ from catalog.text import encoder
 from librarian.models import SearchVector
 from librarian.search import alternatives, index
 from librarian.search.coverage import gaps
+from librarian.search.exclusions import without_subjects
 from librarian.search.matching import PER_SOURCE, SAME_NAME, Matcher, Weights, best_known
 from librarian.search.query import MAX_RESULTS, MAX_TEXT, Query
 from recommender import serving
@@ -39,7 +40,12 @@ def search(query: Query, visitor: Visitor = Visitor(), limit: int = 24, weights:
 def alternatives_to(repo: Repo, visitor: Visitor = Visitor(), limit: int = 24) -> list[Repo]:
     """Maintained repos with the same purpose, successors first. The repo may be one that only its starrer can see."""
     query = Query(alternative_to=repo.full_name, only=RepoFilter(maintained=True))
-    return load(_Search(visitor, Weights()).instead_of(repo, query)[:limit], visitor)
+    ids = _Search(visitor, Weights()).instead_of(repo, query)
+    return load(without_subjects(ids, query, visitor)[:limit], visitor)
+
+
+def unread_notes(query: Query) -> list[str]:
+    return [f"“{words}” was not understood, so it did not count." for words in query.unread]
 
 
 def findable(visitor: Visitor) -> RepoQuerySet:
@@ -69,7 +75,7 @@ class _Search:
     def run(self, query: Query, limit: int) -> Results:
         if not index.catch_up():
             self.notes.append("The search index is being built, so many repos are missing for a few minutes.")
-        self.notes += [f"“{words}” was not understood, so it did not count." for words in query.unread]
+        self.notes += unread_notes(query)
         query, like, unlike = self.anchors(query)
         if query.taste and not (self.visitor.starrer or self.visitor.liked):
             self.notes.append("Your taste is unknown until you sign in and sync your stars, so it did not count.")
@@ -78,6 +84,7 @@ class _Search:
         repos = self.shelf(query, limit)
         if repos is None:
             query, ids = self.answer(query, like, unlike)
+            ids = without_subjects(ids, query, self.visitor, like)
             repos = load(ids[query.skip : query.skip + limit], self.visitor)
             note_shown((repo.pk for repo in repos), to=self.visitor.starrer)
         return Results(query, repos, tuple(dict.fromkeys(self.notes)))
@@ -91,7 +98,8 @@ class _Search:
             repo = self.named([name])[name]
             query = replace(query, alternative_to=str(repo or name), only=alternatives.maintained(query.only))
             return query, self.instead_of(repo, query, like, unlike)
-        return query, self.ranked(query, like, unlike)
+        text = f"{query.text} {query.only.phrase}".strip()  # A phrase is a filter, and also says what is wanted.
+        return query, self.ranked(replace(query, text=text), like, unlike)
 
     def instead_of(
         self, repo: Repo | None, query: Query, like: Sequence[Repo] = (), unlike: Sequence[Repo] = ()
@@ -114,11 +122,12 @@ class _Search:
 
     def shelf(self, query: Query, limit: int) -> list[Repo] | None:
         """A query with nothing in it but taste and filters asks for the visitor's shelf."""
-        if query != Query(only=query.only, taste=1, skip=query.skip):
+        if query != Query(only=query.only, taste=1, without=query.without, skip=query.skip):
             return None
         try:
             options = Options(limit=limit, offset=query.skip, only=query.only)
-            return [pick.repo for pick in serving.shelves.shelf(self.visitor, options).picks]
+            visitor = replace(self.visitor, muted_subjects=self.visitor.muted_subjects.union(query.without))
+            return [pick.repo for pick in serving.shelves.shelf(visitor, options).picks]
         except NoModel:
             return None
 

@@ -1,14 +1,16 @@
 from typing import Any
 
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_safe
 
 from librarian.search.display import display
 from librarian.search.forms import BadQuery
 from librarian.search.parser import EXAMPLES, read
 from librarian.search.query import MAX_TEXT
-from librarian.search.results import search
+from librarian.search.results import search, unread_notes
 from recommender.feedback.visitors import visitor_of
 from recommender.views.forms import PAGE_SIZE
 
@@ -22,6 +24,10 @@ def search_page(request: HttpRequest) -> HttpResponse:
         query = read(request.GET)
     except BadQuery as bad:
         return render(request, "librarian/search.html", context | {"error": bad}, status=400)
+    if len(query.compare) > 1:
+        for note in unread_notes(query):
+            messages.warning(request, note)
+        return redirect(reverse("compare", query={"repos": ",".join(query.compare)}))
     if query:
         limit = MOST if request.GET.get("all") else PAGE_SIZE
         results = search(query, visitor_of(request.user), limit)

@@ -21,6 +21,7 @@ from recommender.engine.retrieval.history import MAX_OWN, History
 from recommender.engine.retrieval.snapshot import EncodedRepos, load_snapshot
 from recommender.models import ModelVersion, Snapshot
 from recommender.picks import NoModel, Visitor
+from recommender.serving.subjects import Subjects
 from recommender.versions import bulk, loading, snapshots, storage, vectors, weights
 
 logger = logging.getLogger(__name__)
@@ -34,6 +35,7 @@ class Served:
         model, self.snapshot = weights.load(row.version), load_snapshot(storage.fetch(row))
         self.ranker, self.retrieval = model.ranker, Retrieval(model.towers, model.factors, self.snapshot, model.sources)
         self.index: Nearest = partial(vectors.nearest, row.vector_table)
+        self.subjects = Subjects(self.snapshot, model.towers.inputs)
 
     def in_memory(self) -> Self:
         """For bulk scoring: it scans the vectors itself, and so outlives its table if the version is switched."""
@@ -89,6 +91,7 @@ class Served:
             self.withdrawn(),
             self.rows({*visitor.liked, *visitor.dismissed, *visitor.hidden}),
             self.snapshot.by_owner.members(owners, len(self.snapshot.repos))[0],
+            *map(self.subjects.rows, visitor.muted_subjects),
         ]
         if visitor.muted_topics:
             rows.append(np.flatnonzero(self.passing(Q(topics__overlap=sorted(visitor.muted_topics)))))

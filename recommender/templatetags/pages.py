@@ -10,6 +10,7 @@ from django.template import Context
 from django.urls import NoReverseMatch, reverse
 from django.utils.html import format_html
 
+from catalog import health
 from catalog.models import Repo
 from recommender.picks import Pick
 
@@ -58,6 +59,12 @@ def pitch(repo: Repo) -> str:
 def subjects(repo: Repo) -> list[str]:
     """Its topics, less those that say nothing on a card."""
     return [topic for topic in repo.topics if topic not in (repo.language.lower(), "hacktoberfest")]
+
+
+@register.filter
+def warning(repo: Repo) -> str:
+    """Why it counts as unmaintained, if it does."""
+    return {"archived": "Archived", "retired": "Retired", "idle": "Idle for over a year"}.get(health.state(repo), "")
 
 
 @register.filter

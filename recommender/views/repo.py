@@ -3,6 +3,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods
 
+from catalog import health
 from catalog.models import Repo
 from catalog.shown import note_shown
 from recommender import serving
@@ -32,6 +33,7 @@ def repo(request: HttpRequest, owner: str, name: str) -> HttpResponse:
     context = {
         "repo": repo,
         "starred": visitor.starrer and visitor.starrer.stars.filter(repo=repo).exists(),
+        "successor": health.successor(repo),
         "form": form,
         "together": together,
         "alike": alike,

@@ -47,7 +47,7 @@ def test_a_three_turn_conversation_is_held_edited_saved_and_deleted(page, repos,
     expect(third.locator(".chip")).to_have_text([f"“{SUBJECT}”", "like sayanarijit/xplr", "in Rust"])
 
     third.get_by_text("Edit filters", exact=True).click()
-    third.get_by_label("Language").fill("Go")
+    third.get_by_label("Language", exact=True).fill("Go")
     third.get_by_role("button", name="Apply").click()
     assert names(answered(page, 4)) == ["lf", "fm"]
 

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from django import forms
 
 from catalog.errors import Refusal
-from librarian.search.query import MAX_RESULTS
+from librarian.search.query import MAX_RESULTS, MAX_TEXT
 from recommender.feedback.actions import MAX_FEEDBACK_ROWS
 from recommender.models import Feedback
 from recommender.picks import MAX_DEPTH, Options
@@ -28,6 +28,10 @@ class LimitForm(forms.Form):
 
 class SimilarForm(LimitForm):
     by = forms.ChoiceField(choices={"stars": "Starred together", "purpose": "Does a similar thing"}, required=False)
+
+
+class CompareForm(forms.Form):
+    repos = forms.CharField(max_length=MAX_TEXT, required=False)
 
 
 class FeedbackForm(LimitForm):

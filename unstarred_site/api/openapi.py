@@ -22,6 +22,13 @@ MEANINGS = {
     "text": "What the repos are about. Like every other field, it overrides the sentence in q.",
     "like": "Repos to resemble, separated by commas.",
     "unlike": "Repos to differ from, separated by commas.",
+    "without": "Subjects to leave out by meaning, separated by commas.",
+    "alternative_to": "A repo or a product to replace. Results are maintained, unless a filter says otherwise.",
+    "compare": "Repos to return, separated by commas. No other field counts then.",
+    "repos": "Two to five, separated by commas.",
+    "maintained": "Not known to be archived, retired, or without a push for a year.",
+    "starred": "Only the caller's own stars, or none of them. It needs a token.",
+    "skip": "How many of the first results to pass over.",
     "taste": "How much the caller's own taste counts. It needs a token.",
 }
 FAILURES = {

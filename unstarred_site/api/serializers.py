@@ -1,7 +1,9 @@
 """What the API sends, and the one body that it reads."""
 
+from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
+from catalog import health
 from catalog.models import Fingerprint, Repo
 from recommender.models import Feedback, Mute
 
@@ -25,11 +27,30 @@ class RepoSerializer(serializers.ModelSerializer):
             "language",
             "topics",
             "stargazers_count",
+            "license",
+            "created_at",
             "pushed_at",
+            "release_tag",
+            "released_at",
             "archived",
             "fork",
             "fingerprint",
         ]
+
+
+class RepoDetailSerializer(RepoSerializer):
+    state = serializers.SerializerMethodField(help_text="Retired by its description, or idle for over a year.")
+    successor = serializers.SerializerMethodField(help_text="The repo that its description points to instead.")
+
+    class Meta(RepoSerializer.Meta):
+        fields = read_only_fields = [*RepoSerializer.Meta.fields, "state", "successor"]
+
+    @extend_schema_field({"type": "string", "enum": health.STATES})
+    def get_state(self, repo: Repo) -> str:
+        return health.state(repo)
+
+    def get_successor(self, repo: Repo) -> str | None:
+        return successor.full_name if (successor := health.successor(repo)) else None
 
 
 class AboutARepo(serializers.Serializer):
@@ -72,6 +93,19 @@ class SimilarSerializer(serializers.Serializer):
 class SearchSerializer(SimilarSerializer):
     query = serializers.DictField(help_text="What ran. Sent back as parameters, it gives the same results.")
     notes = serializers.ListField(child=serializers.CharField(), help_text="What was missing or left out.")
+
+
+class ColumnSerializer(AboutARepo):
+    starrers = serializers.IntegerField(help_text="People of this site's corpus, here and below.")
+    only = serializers.IntegerField(help_text="Those who starred none of the others.")
+    latest = serializers.IntegerField(help_text="Those who starred several, and this one after the rest.")
+    also_starred = serializers.ListField(child=serializers.CharField())
+
+
+class ComparisonSerializer(serializers.Serializer):
+    results = ColumnSerializer(many=True, source="columns")
+    people = serializers.IntegerField(help_text="Who starred any of them.")
+    notes = serializers.ListField(child=serializers.CharField(), help_text="Names that no repo here has.")
 
 
 class FeedbackSerializer(AboutARepo):

@@ -9,7 +9,10 @@ from unstarred_site.api.views import dossiers, feedback, pages, repos, shelves
 CALLS: dict[str, Callable] = {
     "shelf": shelves.PickedShelf.as_view(),
     "shelf/<path:login>": shelves.PublicShelf.as_view(),
+    "repos/<str:owner>/<str:name>": repos.Detail.as_view(),
     "repos/<str:owner>/<str:name>/similar": repos.Similar.as_view(),
+    "repos/<str:owner>/<str:name>/alternatives": repos.Alternatives.as_view(),
+    "compare": repos.Compare.as_view(),
     "search": repos.Search.as_view(),
     "dossier/<path:login>": dossiers.PublicDossier.as_view(),
     "me/shelf": shelves.OwnShelf.as_view(),

@@ -28,3 +28,13 @@ def test_search_runs_the_pages_query_and_says_what_it_was(client, served, names)
     assert response.json()["query"] == {"text": "web framework", "language": "Python"}
     assert [] != names(response) == cards(client.get("/search", asked))
     assert names(client.get("/api/v1/search/", response.json()["query"] | {"limit": 3})) == names(response)[:3]
+
+
+def test_one_repo_comes_with_its_health_and_its_successor_leads_its_alternatives(client, served, names):
+    Repo.objects.named("django/django").update(description="Moved to junegunn/fzf", license="BSD-3-Clause")
+    repo = client.get("/api/v1/repos/Django/django").json()
+
+    assert (repo["license"], repo["state"], repo["successor"]) == ("BSD-3-Clause", "retired", "junegunn/fzf")
+    assert names(client.get("/api/v1/repos/django/django/alternatives", {"limit": 1})) == ["junegunn/fzf"]
+    assert 'Its successor is <a href="/r/junegunn/fzf">' in client.get("/r/django/django").text
+    assert client.get("/api/v1/repos/no/such").status_code == 404

@@ -4,23 +4,57 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from accounts.people import starrer_of
 from catalog.errors import Refusal
 from catalog.models import Repo
 from catalog.shown import note_shown
+from librarian.search.comparison import compare, names_in
 from librarian.search.forms import QueryForm
 from librarian.search.parser import read
-from librarian.search.query import MAX_TEXT
+from librarian.search.query import MAX_TEXT, Query
 from librarian.search.results import search
 from recommender import serving
 from recommender.feedback.visitors import visitor_of
-from unstarred_site.api.forms import LimitForm, SimilarForm, checked
+from unstarred_site.api.forms import CompareForm, LimitForm, SimilarForm, checked
 from unstarred_site.api.openapi import parameters
-from unstarred_site.api.serializers import SearchSerializer, SimilarSerializer
+from unstarred_site.api.serializers import (
+    ComparisonSerializer,
+    RepoDetailSerializer,
+    SearchSerializer,
+    SimilarSerializer,
+)
 
 NEIGHBOURS = {"": serving.space.similar, "stars": serving.space.starred_together, "purpose": serving.space.does_similar}
 SENTENCE = OpenApiParameter(
     "q", {"type": "string", "maxLength": MAX_TEXT}, description="A sentence, such as “like fzf, in Rust, not archived”."
 )
+
+
+@extend_schema(tags=["repos"], responses=RepoDetailSerializer)
+class Detail(APIView):
+    @extend_schema(operation_id="repo", summary="One repo")
+    def get(self, request: Request, owner: str, name: str) -> Response:
+        repo = _repo(owner, name)
+        note_shown([repo.pk], to=starrer_of(request.user))
+        return Response(RepoDetailSerializer(repo).data)
+
+
+@extend_schema(tags=["repos"], parameters=parameters(LimitForm), responses=SimilarSerializer)
+class Alternatives(APIView):
+    @extend_schema(operation_id="alternatives", summary="What to use instead of one repo")
+    def get(self, request: Request, owner: str, name: str) -> Response:
+        """Maintained repos with the same purpose, successors first. For filters, search with `alternative_to`."""
+        limit = checked(LimitForm, request.query_params).cleaned_data["limit"]
+        found = search(Query(alternative_to=_repo(owner, name).full_name), visitor_of(request.user), limit)
+        return Response(SimilarSerializer({"results": found.repos}).data)
+
+
+@extend_schema(tags=["repos"], parameters=parameters(CompareForm), responses=ComparisonSerializer)
+class Compare(APIView):
+    @extend_schema(operation_id="compare", summary="Two to five repos side by side")
+    def get(self, request: Request) -> Response:
+        names = names_in(checked(CompareForm, request.query_params).cleaned_data["repos"])
+        return Response(ComparisonSerializer(compare(names, visitor_of(request.user))).data)
 
 
 @extend_schema(tags=["repos"], parameters=parameters(SimilarForm), responses=SimilarSerializer)
@@ -29,9 +63,7 @@ class Similar(APIView):
     def get(self, request: Request, owner: str, name: str) -> Response:
         """With a token, those that you dismissed are left out."""
         asked = checked(SimilarForm, request.query_params).cleaned_data
-        repo = Repo.objects.showable().named(f"{owner}/{name}").first()
-        if repo is None:
-            raise NotFound(f"No repo here is called {owner}/{name}.")
+        repo = _repo(owner, name)
         visitor = visitor_of(request.user)
         repos = NEIGHBOURS[asked["by"]](repo, asked["limit"], visitor.dismissed)
         note_shown((each.pk for each in repos), to=visitor.starrer)
@@ -49,3 +81,9 @@ class Search(APIView):
         found = search(query, visitor_of(request.user), limit)
         page = {"results": found.repos, "query": found.query.params(), "notes": found.notes}
         return Response(SearchSerializer(page).data)
+
+
+def _repo(owner: str, name: str) -> Repo:
+    if repo := Repo.objects.showable().named(f"{owner}/{name}").select_related("fingerprint").first():
+        return repo
+    raise NotFound(f"No repo here is called {owner}/{name}.")
