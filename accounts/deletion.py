@@ -28,7 +28,7 @@ def delete_account(user: User, *, keep_out: bool) -> None:
         one_writer()  # Their sync may be running.
         user.delete()
         if account and (starrer := account.own_starrer):
-            if keep_out:
+            if keep_out and account.proof != Account.Proof.UPLOAD:
                 remove(starrer.login)
             Starrer.objects.copies_of(starrer.login).delete()
         elif account and account.starrer:

@@ -6,11 +6,17 @@ from django.contrib.auth.models import User
 from django.db.models import F
 
 from accounts.people import account_of, starrer_of
-from catalog.models import Starrer
+from catalog.models import Repo, Starrer
+from catalog.uploads import DETAILS
 
 
 def sections(user: User) -> dict[str, Any]:
-    return {"account": _account(user), "stars": _stars(user), "imported_stars": _imported_stars(user)}
+    return {
+        "account": _account(user),
+        "stars": _stars(user),
+        "imported_stars": _imported_stars(user),
+        "uploaded_details": _uploaded_details(user),
+    }
 
 
 def _account(user: User) -> dict[str, Any]:
@@ -38,4 +44,10 @@ def _imported_stars(user: User) -> list[Any]:
 def _stars_of(starrer: Starrer | None) -> list[Any]:
     if starrer is None:
         return []
-    return list(starrer.stars.order_by("-starred_at").values("starred_at", "exact", full_name=F("repo__full_name")))
+    stars = starrer.stars.order_by("-starred_at").values("starred_at", "exact", full_name=F("repo__full_name"))
+    return [star | {"full_name": star["full_name"].partition("~")[0]} for star in stars]
+
+
+def _uploaded_details(user: User) -> list[Any]:
+    repos = Repo.objects.filter(uploader__accounts__user=user).order_by("full_name")
+    return [{"full_name": repo.plain_name} | {field: getattr(repo, field) for field in DETAILS} for repo in repos]

@@ -10,6 +10,7 @@ class Account(models.Model):
     class Proof(models.TextChoices):
         SIGN_IN = "sign-in", "Signed in with GitHub"
         SITE_TOKEN = "site-token", "Owns GITHUB_TOKEN"
+        UPLOAD = "upload", "Uploaded a list"
         NONE = "none", "Typed by the operator"
 
     class Stage(models.TextChoices):

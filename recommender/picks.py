@@ -59,7 +59,7 @@ class Reason:
     repos: tuple[Repo, ...] = ()
 
     def __str__(self) -> str:
-        return f"{self.lead} {' and '.join(repo.full_name for repo in self.repos)}".strip()
+        return f"{self.lead} {' and '.join(repo.plain_name for repo in self.repos)}".strip()
 
 
 @dataclass(frozen=True)

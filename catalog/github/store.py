@@ -18,7 +18,7 @@ from catalog.models.public import in_public_data
 
 KEEP_UNSTARRED = timedelta(days=180)
 PRUNED_AT_ONCE = 10_000
-OURS = ("id", "owner", "blocked", "contest_id", "file_id", "imported", "shown_on")
+OURS = ("id", "owner", "blocked", "contest_id", "file_id", "imported", "shown_on", "uploader", "stands_for")
 FROM_GITHUB = [field.name for field in Repo._meta.fields if field.name not in OURS]
 DETAILS = (CrawlTask, Fingerprint, FormerName, Readme, RepoCount)  # They describe a repo, and are no reason to keep it.
 

@@ -25,7 +25,8 @@ class StarrerQuerySet(models.QuerySet["Starrer"]):
 
     def by_login(self, *logins: str) -> dict[str, "Starrer"]:
         """Whom each login means, in lower case: whoever signed in with it, or else a sample, imported or GitHub one."""
-        return {each.login.lower(): each for each in self.named(*logins).order_by("claimed", "source")}
+        people = self.named(*logins).exclude(source=Starrer.Source.UPLOADED)
+        return {each.login.lower(): each for each in people.order_by("claimed", "source")}
 
     def copies_of(self, login: str) -> "StarrerQuerySet":
         """Every row that holds the stars of the real person with this login."""
@@ -39,6 +40,7 @@ class Starrer(models.Model):
         GITHUB = "github", "GitHub"
         IMPORTED = "imported"
         SAMPLE = "sample"
+        UPLOADED = "uploaded"
 
     source = models.CharField(max_length=10, choices=Source)
     github_id = models.BigIntegerField(null=True, blank=True, unique=True)

@@ -90,6 +90,17 @@ class Repo(models.Model):
     blocked = models.BooleanField(db_default=False, default=False, help_text="Kept off the site by its operator.")
     imported = models.BooleanField(db_default=False, default=False, help_text="From a file of repos: it needs no star.")
     shown_on = models.DateField(null=True, editable=False, help_text="When a public page last showed it.")
+    uploader = models.ForeignKey(
+        "Starrer",
+        models.CASCADE,
+        null=True,
+        editable=False,
+        related_name="uploaded_repos",
+        help_text="The row is what their uploaded list says of a repo, and only they see it.",
+    )
+    stands_for = models.ForeignKey(
+        "self", models.SET_NULL, null=True, editable=False, related_name="+", help_text="The listed row of that repo."
+    )
 
     objects = RepoQuerySet.as_manager()
 
@@ -106,7 +117,12 @@ class Repo(models.Model):
         return self.full_name
 
     def get_absolute_url(self) -> str:
-        return reverse("repo", args=self.full_name.split("/", 1))
+        return reverse("repo", args=self.plain_name.split("/", 1))
+
+    @property
+    def plain_name(self) -> str:
+        """Without the mark that tells a displaced or an uploaded row from the one that holds its name."""
+        return self.full_name.partition("~")[0]
 
     @property
     def name_only(self) -> bool:

@@ -53,7 +53,10 @@ def history(earlier: Sequence[Turn]) -> tuple[list[dict[str, Any]], list[Turn]]:
 
 
 def question(turn: Turn, unseen: Sequence[Turn], taste: str = "") -> dict[str, Any]:
-    meanwhile = [{"asked": each.question, "query": each.query, "repos": each.returned} for each in unseen[-3:]]
+    meanwhile = [
+        {"asked": each.question, "query": each.query, "repos": [] if each.among_stars else each.returned}
+        for each in unseen[-3:]
+    ]
     known = {"today": timezone.localdate().isoformat(), "earlier": meanwhile} | ({"taste": taste} if taste else {})
     context = json.dumps(known, ensure_ascii=False)
     texts = [f"<context>{context}</context>", turn.question]

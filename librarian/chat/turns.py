@@ -84,7 +84,7 @@ def _parse(turn: Turn, earlier: Sequence[Turn], visitor: Visitor) -> None:
     previous = next((query_from(each.query) for each in reversed(earlier) if each.query), Query())
     shown = next((each.repo_ids for each in reversed(earlier) if each.repo_ids), [])
     try:
-        _run(turn, parse(turn.question, previous, load(shown, visitor)), visitor, Turn.By.PARSER)
+        _run(turn, parse(turn.question, previous, load(shown, visitor, previous)), visitor, Turn.By.PARSER)
     except BadQuery as bad:
         turn.by, turn.answer = Turn.By.PARSER, str(bad)
 

@@ -54,3 +54,8 @@ class Turn(models.Model):
 
     def __str__(self) -> str:
         return self.question
+
+    @property
+    def among_stars(self) -> bool:
+        """Whether its cards are the person's own stars, which may be private."""
+        return bool(self.query and self.query.get("starred"))

@@ -12,13 +12,14 @@ from catalog.models.repos import RepoQuerySet
 from catalog.shown import note_shown
 from catalog.text import encoder
 from librarian.models import SearchVector
-from librarian.search import alternatives, index
+from librarian.search import alternatives, index, starred
 from librarian.search.coverage import gaps
 from librarian.search.exclusions import without_subjects
 from librarian.search.matching import PER_SOURCE, SAME_NAME, Matcher, Weights, best_known
 from librarian.search.query import MAX_RESULTS, MAX_TEXT, Query
 from recommender import serving
 from recommender.picks import NoModel, Options, Visitor
+from recommender.stars import starred_repos
 
 NARROW = 4_000  # If no more repos than this pass the filters, every one of them is scored.
 MIN_COSINE = 0.3  # A repo that shares no word with the text, and is further from it than this, is not a result.
@@ -30,6 +31,7 @@ class Results:
     query: Query  # As it ran: its anchors have their full names.
     repos: list[Repo]  # With their fingerprints loaded.
     notes: tuple[str, ...] = ()  # What was missing or left out, in words for the visitor.
+    matches: Sequence[int] = ()  # The keys of all that was found, of which `repos` is a stretch.
 
 
 def search(query: Query, visitor: Visitor = Visitor(), limit: int = 24, weights: Weights = Weights()) -> Results:
@@ -56,9 +58,18 @@ def findable(visitor: Visitor) -> RepoQuerySet:
     return Repo.objects.showable().exclude(away)
 
 
-def load(ids: list[int], visitor: Visitor) -> list[Repo]:
-    """Those that are still findable, in order and ready for cards."""
-    repos = findable(visitor).select_related("fingerprint").in_bulk(ids)
+def scope(query: Query, visitor: Visitor) -> RepoQuerySet:
+    """What a query chooses from: the visitor's own stars, or what is findable."""
+    if query.starred:
+        return starred_repos(starred.within_dates(query, visitor))
+    if query.starred is False and visitor.starrer:
+        return findable(visitor).exclude(pk__in=visitor.starrer.stars.values("repo"))
+    return findable(visitor)
+
+
+def load(ids: list[int], visitor: Visitor, query: Query = Query()) -> list[Repo]:
+    """Those that are still in the query's scope, in order and ready for cards."""
+    repos = scope(query, visitor).select_related("fingerprint").in_bulk(ids)
     return [repos[each] for each in ids if each in repos]
 
 
@@ -80,14 +91,15 @@ class _Search:
         if query.taste and not (self.visitor.starrer or self.visitor.liked):
             self.notes.append("Your taste is unknown until you sign in and sync your stars, so it did not count.")
             query = replace(query, taste=0)
-        self.notes += gaps(query.only)
+        self.notes += starred.notes(query, self.visitor) + ([] if query.starred else gaps(query.only))
         repos = self.shelf(query, limit)
+        ids: list[int] = []
         if repos is None:
             query, ids = self.answer(query, like, unlike)
-            ids = without_subjects(ids, query, self.visitor, like)
-            repos = load(ids[query.skip : query.skip + limit], self.visitor)
+            ids = without_subjects(ids, query, Visitor() if query.starred else self.visitor, like)  # Mutes spare stars.
+            repos = load(ids[query.skip : query.skip + limit], self.visitor, query)
             note_shown((repo.pk for repo in repos), to=self.visitor.starrer)
-        return Results(query, repos, tuple(dict.fromkeys(self.notes)))
+        return Results(query, repos, tuple(dict.fromkeys(self.notes)), ids)
 
     def answer(self, query: Query, like: list[Repo], unlike: list[Repo]) -> tuple[Query, list[int]]:
         if query.compare:
@@ -104,7 +116,7 @@ class _Search:
     def instead_of(
         self, repo: Repo | None, query: Query, like: Sequence[Repo] = (), unlike: Sequence[Repo] = ()
     ) -> list[int]:
-        allowed = findable(self.visitor).filter(query.only.q()).exclude(pk__in=[each.pk for each in unlike])
+        allowed = scope(query, self.visitor).filter(query.only.q()).exclude(pk__in=[each.pk for each in unlike])
         return alternatives.ranked(query, repo, allowed, lambda each, to: self.ranked(each, [*to, *like], [*unlike]))
 
     def named(self, names: Sequence[str]) -> dict[str, Repo | None]:
@@ -134,9 +146,11 @@ class _Search:
     def ranked(self, query: Query, like: list[Repo], unlike: list[Repo]) -> list[int]:
         anchors = [repo.pk for repo in (*like, *unlike)]
         pull = np.array([1 / len(like) for _ in like] + [-UNLIKE / len(unlike) for _ in unlike])
-        allowed = findable(self.visitor).filter(query.only.q()).exclude(pk__in=anchors)
+        allowed = scope(query, self.visitor).filter(query.only.q()).exclude(pk__in=anchors)
         vector = self.query_vector(query.text, anchors, pull) if query.text or like else None
         leaning = self.leaning(anchors, pull, query.taste)
+        if query.starred:
+            return starred.ranked(self.visitor, allowed, query.text, vector, leaning)
         text, weights = query.text, self.weights
         if like and not text:  # Its description stands in, as a weaker clue, and resemblance matters more than fame.
             text = " ".join(repo.description[:MAX_TEXT] for repo in like)

@@ -19,9 +19,10 @@ from librarian.models import Conversation, Turn
 from librarian.search.display import display
 from librarian.search.forms import query_from
 from librarian.search.parser import EXAMPLES
-from librarian.search.query import MAX_TEXT
+from librarian.search.query import MAX_TEXT, Query
 from librarian.search.results import load
 from recommender.feedback.visitors import visitor_of
+from recommender.picks import Visitor
 from recommender.views.forms import complaint
 
 
@@ -102,7 +103,9 @@ def _context(request: HttpRequest, conversation: Conversation | None, shown: Seq
 def _shown(request: HttpRequest, shown: Sequence[Turn]) -> dict[str, Any]:
     """Each turn with its query and cards. A repo that has been dismissed or blocked since then is left out."""
     ids = [pk for turn in shown for pk in turn.repo_ids]
-    repos = {repo.pk: repo for repo in load(ids, visitor_of(request.user))} if ids else {}
+    own = [pk for turn in shown if turn.among_stars for pk in turn.repo_ids]
+    visitor = visitor_of(request.user) if ids else Visitor()
+    repos = {repo.pk: repo for repo in load(ids, visitor) + load(own, visitor, Query(starred=True))}
     return {
         "turns": [
             (

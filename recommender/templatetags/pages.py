@@ -1,6 +1,7 @@
 """What templates need to show a repo, and the frame around every page."""
 
 import re
+from collections.abc import Mapping
 from urllib.parse import quote
 from zlib import crc32
 
@@ -13,6 +14,7 @@ from django.utils.html import format_html
 from catalog import health
 from catalog.models import Repo
 from recommender.picks import Pick
+from recommender.stars import Starred
 
 register = template.Library()
 
@@ -45,7 +47,7 @@ def owner(repo: Repo) -> str:
 
 @register.filter
 def name(repo: Repo) -> str:
-    return repo.full_name.partition("/")[2]
+    return repo.plain_name.partition("/")[2]
 
 
 @register.filter
@@ -69,7 +71,18 @@ def warning(repo: Repo) -> str:
 
 @register.filter
 def on_github(repo: Repo) -> str:
-    return f"{settings.GITHUB_URL}/{quote(repo.full_name)}"
+    return f"{settings.GITHUB_URL}/{quote(repo.plain_name)}"
+
+
+@register.filter
+def address(repo: Repo) -> str:
+    """Its page here, which only a listed repo has."""
+    return repo.get_absolute_url() if repo.listed or repo.stands_for_id else on_github(repo)
+
+
+@register.filter
+def starred(repo: Repo, own_stars: Mapping[int, Starred]) -> Starred | None:
+    return own_stars.get(repo.pk)
 
 
 @register.filter

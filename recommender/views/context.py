@@ -5,7 +5,9 @@ from typing import Any
 from django.http import HttpRequest
 from django.utils.functional import SimpleLazyObject
 
+from accounts.people import starrer_of
 from recommender.models import Snapshot
+from recommender.stars import when_starred
 from recommender.versions.readiness import readiness
 
 
@@ -16,5 +18,6 @@ def site(request: HttpRequest) -> dict[str, Any]:
     return {
         "snapshot": SimpleLazyObject(Snapshot.objects.current),
         "readiness": SimpleLazyObject(readiness),
+        "own_stars": SimpleLazyObject(lambda: when_starred(starrer_of(request.user))),
         "given_feedback": SimpleLazyObject(given_feedback),
     }

@@ -9,14 +9,15 @@ from django.contrib.auth.models import User
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render, resolve_url
-from django.utils.http import content_disposition_header, url_has_allowed_host_and_scheme
+from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 from django_htmx.http import HttpResponseClientRedirect, trigger_client_event
 
 from catalog.errors import Refusal
 from catalog.models import Repo
-from recommender.feedback import actions, saved
+from recommender import downloads
+from recommender.feedback import actions
 from recommender.models import Feed, Feedback, Mute
 from recommender.serving import starting
 from recommender.views.forms import PAGE_SIZE, GiveFeedbackForm, complaint
@@ -93,9 +94,8 @@ def list_feedback(request: HttpRequest, user: User, kind: str = "saved") -> Http
 @require_safe
 @personal
 def download(request: HttpRequest, user: User, extension: str) -> HttpResponse:
-    media_type, write = saved.FORMATS[extension]
-    headers = {"Content-Disposition": content_disposition_header(True, f"saved-repos.{extension}")}
-    return HttpResponse(write(saved.rows(user)), content_type=f"{media_type}; charset=utf-8", headers=headers)
+    rows = [downloads.row(each.repo, saved_at=each.created_at) for each in actions.saved(user)]
+    return downloads.download("Saved repos", extension, rows, ["saved_at"])
 
 
 def _back(request: Any) -> HttpResponse:

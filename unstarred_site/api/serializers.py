@@ -17,6 +17,7 @@ class FingerprintSerializer(serializers.ModelSerializer):
 
 
 class RepoSerializer(serializers.ModelSerializer):
+    full_name = serializers.CharField(source="plain_name", read_only=True)
     fingerprint = FingerprintSerializer(allow_null=True, read_only=True)
 
     class Meta:

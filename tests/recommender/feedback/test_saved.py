@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from catalog.models import Repo
-from recommender.feedback import actions, feeds, reports, saved
+from recommender import downloads
+from recommender.feedback import actions, feeds, reports
 from tests.fixtures.people import make_person
 from unstarred_site.http.export import export
 
@@ -19,14 +20,14 @@ awkward = st.lists(st.sampled_from([*"=+-@\t\r\n \"',;\\*_`[]()<>!&#|~中a", "&a
 
 
 def row(description):
-    return dict.fromkeys(saved.COLUMNS, "") | {"full_name": "a/__b__", "url": "/a/b", "description": description}
+    return dict.fromkeys(downloads.COLUMNS, "") | {"full_name": "a/__b__", "url": "/a/b", "description": description}
 
 
 @settings(derandomize=True, deadline=None)
 @given(awkward)
 @example(" =1+1")
 def test_a_csv_cell_keeps_its_text_and_is_never_a_formula(text):
-    (read,) = csv.DictReader(io.StringIO(saved.as_csv([row(text)]), newline=""))
+    (read,) = csv.DictReader(io.StringIO(downloads.as_csv([row(text)]), newline=""))
 
     assert read["description"] in (text, f"'{text}")
     assert not read["description"].lstrip().startswith(("=", "+", "-", "@"))
@@ -37,7 +38,9 @@ def test_a_csv_cell_keeps_its_text_and_is_never_a_formula(text):
 @example("![x](javascript:alert(1)) <script>")
 def test_markdown_shows_any_description_as_it_was_written(text):
     *_, line = (
-        token for token in MarkdownIt().enable("strikethrough").parse(saved.as_markdown([row(text)])) if token.children
+        token
+        for token in MarkdownIt().enable("strikethrough").parse(downloads.as_markdown([row(text)], "Saved"))
+        if token.children
     )
 
     assert [child.type for child in line.children if child.type != "text"] == ["link_open", "link_close"]

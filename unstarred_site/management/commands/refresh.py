@@ -4,6 +4,7 @@ from django.core.management.base import BaseCommand, CommandParser
 
 from catalog import jobs
 from catalog.errors import Refusal
+from catalog.uploads import match_uploads
 from librarian.search import index
 from recommender.models import ModelVersion, Snapshot
 from recommender.versions import snapshots, training
@@ -18,6 +19,7 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, serve: int | None, note: str, **options: Any) -> None:
         with jobs.running("refresh") as progress:
+            match_uploads()
             if serve is None:
                 training.refresh(progress)
             elif version := ModelVersion.objects.filter(pk=serve).first():
