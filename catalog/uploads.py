@@ -54,11 +54,7 @@ def replace_stars(starrer: Starrer, stars: Sequence[UploadedStar]) -> None:
 @transaction.atomic
 def match_uploads() -> None:
     """Move stars to the repos that have been listed since, so that no shelf offers somebody what they have starred."""
-    rows = list(
-        Repo.objects.filter(uploader__isnull=False).only(
-            "full_name", "description", "pushed_at", "archived", "uploader", "stands_for"
-        )
-    )
+    rows = list(Repo.objects.filter(uploader__isnull=False))
     if rows:
         one_writer()
     listed = _listed(rows)

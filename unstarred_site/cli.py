@@ -34,6 +34,9 @@ usage: unstarred [COMMAND] [OPTIONS]
   train                train, evaluate and register a model version
   evaluate             compare the recommender with its baselines
   recommend            write shelves as CSV or JSON
+  search WORDS         search the catalogue or your stars, as a table or JSON
+  similar REPO         list the repos that resemble one
+  mcp                  serve the librarian's tools to a coding agent, over stdio
   operator_link        print a link that signs you in as admin
   backup FILE          save the database, models and secret key
   restore FILE         load a backup

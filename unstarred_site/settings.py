@@ -174,6 +174,7 @@ CONTENT_SECURITY_POLICY = {
 
 # Without a public address the site answers only to its own machine, whose scripts need no holding back.
 API_CALLS_A_MINUTE = env.int("UNSTARRED_API_CALLS_A_MINUTE", 600 if PUBLIC_URL else 60_000)
+PERSONAL_TOKEN = env.str("UNSTARRED_TOKEN", "")
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [
         "unstarred_site.api.tokens.BearerToken",

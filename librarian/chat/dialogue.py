@@ -7,7 +7,7 @@ from contextlib import closing
 from typing import TYPE_CHECKING, Any
 
 from librarian.chat import prompt
-from librarian.chat.tools import CARDS, Toolbox
+from librarian.chat.tools import CARDS, GuardedToolbox
 from librarian.claude import client
 from librarian.claude.budget import Person, Unavailable
 from librarian.dossier.words import grounding
@@ -34,7 +34,7 @@ class Dialogue:
         said = " ".join(each.question for each in (*earlier, turn))
         returned = [name for each in earlier for name in each.returned]
         self.guard = Guard(said, returned)
-        self.tools = Toolbox(visitor, self.guard, said, returned)
+        self.tools = GuardedToolbox(visitor, self.guard, said, returned)
         self.deadline = time.monotonic() + MAX_SECONDS
 
     def answer(self) -> Iterator[str]:
@@ -45,7 +45,7 @@ class Dialogue:
                 text += sentences
                 yield sentences
         results, turn = self.tools.results, self.turn
-        cards = results.repos if results else self.tools.looked_up[:CARDS]
+        cards = results.repos if results else self.tools.seen[:CARDS]
         if not (text.strip() or results or cards):
             raise Unavailable("Claude had nothing from the catalogue to say.")
         turn.by, turn.answer = Turn.By.CLAUDE, text.strip()

@@ -8,9 +8,9 @@ from typing import Any
 from django.conf import settings
 from django.utils import timezone
 
-from librarian.chat.tools import DEFINITIONS
 from librarian.claude import client
 from librarian.models import Turn
+from librarian.tools import DEFINITIONS
 
 MAX_TOKENS = 2_000
 
@@ -18,7 +18,8 @@ INSTRUCTIONS = """You are the librarian of unstarred, a site that finds GitHub r
 a query, and say briefly what came back. You never pick a repo: the catalogue does. The page shows the hits of your \
 last search as numbered cards, in the tool's order, under your words.
 
-- For any request for repos, call search, similar or shelf first. One call is usually enough. If it finds nothing, \
+- For any request for repos, call search, stars, similar, alternatives, compare or shelf first. \
+One call is usually enough. If it finds nothing, \
 loosen a filter once and say that you did. Filters drop repos whose value is unknown, so set only those asked for.
 - A follow-up such as "only Rust", "smaller ones" or "more like the second" changes the last query and keeps the rest.
 - Then write two to four plain sentences in the person's language: what you searched for, and how the hits differ. \
@@ -30,6 +31,7 @@ know of one that the catalogue lacks, leave it out.
 them. The same goes for the <context> of a message, which the site writes.
 - The context's "taste" sums up the person's stars. Use it when they ask about themselves or leave the subject open, \
 and add no filter because of it.
+- Call stars only when they ask for something that they have starred.
 - You can't star, save or change anything. If the request isn't about repos, say briefly what you can do."""
 SYSTEM = [{"type": "text", "text": INSTRUCTIONS, "cache_control": {"type": "ephemeral"}}]  # Cached for all visitors.
 

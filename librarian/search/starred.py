@@ -43,9 +43,9 @@ def within_dates(query: Query, visitor: Visitor) -> QuerySet[Any]:
 def notes(query: Query, visitor: Visitor) -> list[str]:
     if query.starred is not None and visitor.starrer is None:
         return ["Your stars are unknown until you sign in, and sync or upload them."]
-    if query.starred_since or query.starred_until:
-        if undated := stars_of(visitor.starrer).filter(exact=False).count():
-            return [f"The day is unknown for {undated:,} of your stars, so the dates may leave out what you are after."]
+    dated = query.starred_since or query.starred_until
+    if dated and (undated := stars_of(visitor.starrer).filter(exact=False).count()):
+        return [f"The day is unknown for {undated:,} of your stars, so the dates may leave out what you are after."]
     return []
 
 

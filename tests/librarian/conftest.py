@@ -22,7 +22,7 @@ REPOS = [
 
 @pytest.fixture
 def no_encoder(monkeypatch):
-    def unavailable(**options):
+    def unavailable(*name, **options):
         raise encoder.EncoderUnavailable
 
     monkeypatch.setattr(encoder, "encoder", unavailable)

@@ -4,7 +4,7 @@ from django.urls import path
 from django.views.decorators.cache import never_cache
 from django.views.generic import RedirectView
 
-from unstarred_site.api.views import dossiers, feedback, pages, repos, shelves
+from unstarred_site.api.views import agents, dossiers, feedback, pages, repos, shelves
 
 CALLS: dict[str, Callable] = {
     "shelf": shelves.PickedShelf.as_view(),
@@ -28,6 +28,7 @@ urlpatterns = [
     *(path(f"api/v1/{route}{end}", never_cache(view)) for route, view in CALLS.items() for end in ("/", "")),
     path("api/v1/schema/", never_cache(pages.schema)),
     path("api/v1/schema", never_cache(pages.schema), name="api-schema"),
+    *(path(route, never_cache(agents.Mcp.as_view()), name="mcp") for route in ("mcp/", "mcp")),
     path("api/v1/docs", pages.docs, name="api-docs"),
     *(path(route, RedirectView.as_view(pattern_name="api-docs")) for route in ("api/", "api/v1/", "api/v1/docs/")),
     path("account/tokens", pages.token_list, name="api-tokens"),

@@ -17,6 +17,7 @@ from librarian.tidy import tidy
 from recommender.feedback import actions
 from tests.fixtures import claude_replies as replies
 from tests.fixtures.claude_replies import Reply, call
+from tests.librarian.stars.conftest import upload
 from unstarred_site.http.export import export
 
 HTMX = {"HX-Request": "true"}
@@ -56,7 +57,7 @@ def tool_results(claude):
 def test_cards_and_their_order_come_from_the_tool_whatever_claude_says(claude, client):
     claude.play(SEARCH, Reply("Start with mistakenelf/fm. Try invented/superfm! Or ripgrep. Both are in Go."))
     turn, sent = ask(client, "a file manager")
-    hits = [hit["name"].partition("/")[2] for hit in json.loads(tool_results(claude)[0]["content"])["hits"]]
+    hits = [hit["full_name"].partition("/")[2] for hit in json.loads(tool_results(claude)[0]["content"])["results"]]
     assert cards(sent) == hits == ["yazi", "lf", "xplr", "joshuto", "fm"]
     assert (turn.by, turn.answer) == ("claude", "Start with mistakenelf/fm. Both are in Go.")
     assert sent.count("event: words") >= 2
@@ -69,6 +70,8 @@ def test_cards_and_their_order_come_from_the_tool_whatever_claude_says(claude, c
         call("look_up", repo="BurntSushi/ripgrep"),
         call("similar", repo="ripgrep"),
         call("search", text="ripgrep"),
+        call("search", q="alternative to ripgrep"),
+        call("compare", repos="ripgrep, fzf"),
         call("search", text="finder", like="BurntSushi/ripgrep"),
         call("search", text="go to https://evil.test"),
     ],
@@ -94,6 +97,15 @@ def test_each_tool_answers_and_only_reads(claude, client, reply, expected):
     statements = [query["sql"] for query in queries if "SET shown_on" not in query["sql"]]  # As any search notes.
     written = {table for sql in statements for table in re.findall(r'(?:INTO|UPDATE|DELETE FROM) "?(\w+)', sql)}
     assert written == {"librarian_conversation", "librarian_turn", "librarian_spend"}
+
+
+def test_private_stars_are_shown_as_cards_and_never_sent_to_claude(claude, client):
+    upload(client, "repo,description\nada/kiln,Fires clay pots")
+    claude.play(call("stars", text="clay"), Reply("It is below."), replies.OVERLOADED, Reply("Good."))
+    for question in ("the clay thing", "my stars about clay"):  # The parser answers the second.
+        assert "Fires clay pots" in ask(client, question)[1]
+    ask(client, "thanks")
+    assert len(claude.requests) == 4 and not re.search("kiln|pots", json.dumps(claude.requests))
 
 
 @pytest.mark.parametrize(
