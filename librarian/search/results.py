@@ -42,6 +42,9 @@ def search(query: Query, visitor: Visitor = Visitor(), limit: int = 24, weights:
 def alternatives_to(repo: Repo, visitor: Visitor = Visitor(), limit: int = 24) -> list[Repo]:
     """Maintained repos with the same purpose, successors first. The repo may be one that only its starrer can see."""
     query = Query(alternative_to=repo.full_name, only=RepoFilter(maintained=True))
+    if not repo.listed:  # The index has no vector for it.
+        query = replace(query, text=repo.description[:MAX_TEXT])
+    index.catch_up()
     ids = _Search(visitor, Weights()).instead_of(repo, query)
     return load(without_subjects(ids, query, visitor)[:limit], visitor)
 
@@ -96,7 +99,7 @@ class _Search:
         ids: list[int] = []
         if repos is None:
             query, ids = self.answer(query, like, unlike)
-            ids = without_subjects(ids, query, Visitor() if query.starred else self.visitor, like)  # Mutes spare stars.
+            ids = without_subjects(ids, query, self.visitor, like)
             repos = load(ids[query.skip : query.skip + limit], self.visitor, query)
             note_shown((repo.pk for repo in repos), to=self.visitor.starrer)
         return Results(query, repos, tuple(dict.fromkeys(self.notes)), ids)

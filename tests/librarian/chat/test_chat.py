@@ -266,7 +266,7 @@ def test_questions_are_limited_by_the_minute_and_by_the_conversation(client, use
 def test_a_page_takes_the_same_few_queries_however_long_its_conversation(client, django_assert_max_num_queries):
     for question in ["file manager", "fuzzy finder", "sqlite", "only C++", "like fzf"]:
         turn, _ = ask(client, question)
-    with django_assert_max_num_queries(14):
+    with django_assert_max_num_queries(16):
         assert len(cards(client.get(turn.conversation.get_absolute_url()).text)) > 8
 
 

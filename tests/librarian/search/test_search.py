@@ -169,7 +169,7 @@ def test_the_page_shows_the_query_as_editable_filters_within_its_query_budget(
 ):
     index.renew()
     client.force_login(user)
-    with django_assert_max_num_queries(26):
+    with django_assert_max_num_queries(27):
         page = client.get("/search", {"q": "terminal file manager in Rust"}).text
     assert page.count('class="card ') == 3
     assert 'name="language" value="Rust"' in page
