@@ -12,13 +12,25 @@ from catalog.github.client import token_owner
 from catalog.github.errors import GitHubError
 from catalog.github.starrers import store_person
 
+USERNAME = "operator@localhost"  # No GitHub login has an @.
+
+
+def use_new_credentials() -> None:
+    """A task for when the site starts, perhaps with a token that it lacked before, and so with a new quota."""
+    if user := User.objects.filter(username=USERNAME).first():
+        link_to_token_owner(user)
+    sync.queue(sync.held_up())
+
 
 def link_to_token_owner(user: User) -> None:
-    """If GitHub doesn't answer, the account page still offers to type a login."""
-    if account_of(user) is None:
-        with suppress(GitHubError):
-            if owner := token_owner():
-                sync.begin(link(user, store_person(owner), Account.Proof.SITE_TOKEN))
+    """Unless they typed somebody else's login. If GitHub doesn't answer, the account page still offers to type one."""
+    account = account_of(user)
+    if account and account.own_starrer:
+        return
+    typed = account.starrer if account else None
+    with suppress(GitHubError):
+        if (owner := token_owner()) and (typed is None or typed.github_id == owner.id):
+            sync.begin(link(user, store_person(owner), Account.Proof.SITE_TOKEN))
 
 
 def link_to_login(user: User, text: str) -> None:

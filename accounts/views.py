@@ -1,22 +1,20 @@
 from datetime import timedelta
-from typing import cast
 from urllib.parse import urljoin
 
 from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import logout
-from django.contrib.auth.decorators import login_required
 from django.contrib.auth.models import AnonymousUser, User
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils import timezone
-from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 from social_django import views as social
 
 from accounts import deletion, operator
+from accounts.access import personal
 from accounts.models import Account
 from accounts.people import account_of, starrer_of
 from accounts.syncing import sync
@@ -44,48 +42,50 @@ def complete_sign_in(request: HttpRequest, backend: str) -> HttpResponse:
 
 
 @require_safe
-@never_cache
-@login_required
-def account(request: HttpRequest) -> HttpResponse:
-    mine = account_of(request.user)
-    context = {"account": mine, "starrer": starrer_of(request.user), "removed": deletion.removals_of(mine).exists()}
+@personal
+def account(request: HttpRequest, user: User) -> HttpResponse:
+    mine = account_of(user)
+    context = {"account": mine, "starrer": starrer_of(user), "removed": deletion.removals_of(mine).exists()}
     return render(request, "accounts/account.html", context | _oauth_context(request))
 
 
 @require_safe
-@never_cache
 def sync_status(request: HttpRequest) -> HttpResponse:
-    """Polls itself while a sync runs. `watching` says that the page has seen it running."""
+    """Polls itself while a sync runs. `watching` is how many stars there were when the page last asked."""
     mine = account_of(request.user)
-    if mine is None or mine.starrer is None:
+    if mine is None:
         return HttpResponse()
+    if mine.starrer is None:
+        return render(request, "accounts/no_stars.html")
     sync.freshen(mine)
     running = mine.stage != Account.Stage.IDLE
-    context = {"account": mine, "running": running}
+    context: dict[str, object] = {"account": mine, "running": running}
     if running:
         star_list = StarList.objects.defer("seen").filter(starrer=mine.starrer).first()
-        context |= {"star_list": star_list, "stars": mine.starrer.stars.count()}
+        context |= {"star_list": star_list, "stars": (stars := mine.starrer.stars.count())}
+        changed = mine.stage == Account.Stage.READING and request.GET.get("watching") != str(stars)
+    else:
+        changed = "watching" in request.GET or bool(mine.synced_at and mine.synced_at > timezone.now() - PAGE_LOAD)
     response = render(request, "accounts/sync_status.html", context)
-    just_ended = mine.synced_at and mine.synced_at > timezone.now() - PAGE_LOAD
-    if not running and ("watching" in request.GET or just_ended):
+    if changed:
         response["HX-Trigger"] = "stars-changed"
     return response
 
 
 @require_POST
-@login_required
-def sync_now(request: HttpRequest) -> HttpResponse:
-    sync.queue_full(cast(User, request.user))
+@personal
+def sync_now(request: HttpRequest, user: User) -> HttpResponse:
+    _read_again(request, user)
     return redirect("account")
 
 
 @require_POST
-@login_required
-def link(request: HttpRequest) -> HttpResponse:
-    if not request.user.is_superuser:
+@personal
+def link(request: HttpRequest, user: User) -> HttpResponse:
+    if not user.is_superuser:
         raise PermissionDenied
     try:
-        operator.link_to_login(cast(User, request.user), request.POST.get("login", ""))
+        operator.link_to_login(user, request.POST.get("login", ""))
     except Refusal as refusal:
         messages.error(request, str(refusal))
         return redirect("account")
@@ -93,22 +93,30 @@ def link(request: HttpRequest) -> HttpResponse:
 
 
 @require_POST
-@login_required
-def rejoin(request: HttpRequest) -> HttpResponse:
-    deletion.removals_of(account_of(request.user)).delete()
-    return sync_now(request)
+@personal
+def rejoin(request: HttpRequest, user: User) -> HttpResponse:
+    deletion.removals_of(account_of(user)).delete()
+    _read_again(request, user)
+    return redirect("account")
 
 
 @require_POST
-@login_required
-def delete(request: HttpRequest) -> HttpResponse:
+@personal
+def delete(request: HttpRequest, user: User) -> HttpResponse:
     if "sure" not in request.POST:
         messages.error(request, "Nothing was deleted. Tick the box to confirm.")
         return redirect("account")
-    deletion.delete_account(cast(User, request.user), keep_out="keep_out" in request.POST)
+    deletion.delete_account(user, keep_out="keep_out" in request.POST)
     logout(request)
     messages.success(request, "Your account and its data have been deleted.")
     return redirect("home")
+
+
+def _read_again(request: HttpRequest, user: User) -> None:
+    if sync.queue_full(user):
+        messages.success(request, "All your stars will be read again, as soon as GitHub allows.")
+    else:
+        messages.info(request, "Your stars are being read just now. Ask again when that is done.")
 
 
 def _oauth_context(request: HttpRequest) -> dict[str, object]:

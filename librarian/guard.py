@@ -23,7 +23,17 @@ _MARKED = re.compile(r"`+([^`]+)`+|\*\*([^*]+)\*\*")
 _COINED = re.compile(r"[a-z][A-Z]|_|[A-Za-z]{2}\.[A-Za-z]{2}")  # SuperGrep, super_grep, grep.js
 _ACRONYM = re.compile(r"[A-Z]{2,4}s?")
 _SLASHES = str.maketrans("∕⁄⧸╱", "////")
-_IDIOMS = {"and/or", "ci/cd", "i/o", "tcp/ip", "ui/ux", "http/2", "http/3"}
+_IDIOMS = {"and/or", "i/o", "a/b", "n/a", "24/7", "tcp/ip", "http/2", "http/3"}
+# Terms that are often joined by a slash that means "or".
+_CHOICES = """windows linux macos mac osx unix bsd freebsd android ios wsl x11 wayland x86 x64 arm arm64 desktop mobile
+    web sync async synchronous asynchronous await blocking non-blocking read write input output import export encode
+    decode encoding decoding encrypt decrypt encryption decryption compression decompression serialization
+    deserialization upload download push pull pub sub publish subscribe request response send receive copy paste cut
+    undo redo search replace backup restore start stop on off yes no true false pros cons either or client server
+    frontend backend front-end back-end local remote online offline static dynamic public private free paid light dark
+    key value keyboard mouse audio video image text file files folder folders directory directories library libraries
+    framework frameworks tool tools app apps training inference 2d 3d cli tui gui ui ux api sdk ide cpu gpu ai ml llm
+    nlp ci cd tcp udp http https ssh ftp sftp ssl tls rest grpc graphql sql nosql json yaml toml xml csv html css pdf"""
 _HOUSEHOLD = {"github", "readme", "readmes", "repo", "repos", "claude", "unstarred", "macos", "ios"}
 KNOWN = 0.3  # The prior of a repo that Claude might remember. Nearly every word is the name of some obscure one.
 COMMON = 0.0015  # A word in this share of the catalogue names a subject, even if it names a repo too.
@@ -87,8 +97,13 @@ class Guard:
 
     def _known(self, slug: str) -> bool:
         slug = "".join(slug.lower().split()).rstrip(".")
-        languages = all(part in LANGUAGES for part in slug.split("/"))
-        return slug in self.names or slug in _IDIOMS or languages
+        return slug in self.names or slug in _IDIOMS or _are_choices(slug.split("/"))
+
+
+def _are_choices(parts: list[str]) -> bool:
+    """Any two English words won't do, since many a repo is named with two."""
+    terms = set(parts) <= {*_CHOICES.split(), *LANGUAGES}
+    return terms and not Repo.objects.showable().named("/".join(parts)).exists()
 
 
 def _words(text: str) -> set[str]:

@@ -1,5 +1,4 @@
 from django.urls import path, re_path
-from django.views.decorators.cache import never_cache
 
 from recommender.views import about, feed, feedback, refusals, repo, shelf
 
@@ -16,5 +15,5 @@ urlpatterns = [
     path("saved/<slug:kind>", feedback.list_feedback, name="feedback-list"),
     re_path(r"^saved\.(?P<extension>csv|json|md)$", feedback.download, name="download-saved"),
     path("feed", feed.switch, name="switch-feed"),
-    path("feed/<slug:token>.atom", never_cache(feed.WeeklyPicks()), name="feed"),
+    path("feed/<slug:token>.atom", feed.WeeklyPicks(), name="feed"),
 ]

@@ -58,6 +58,8 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
+    "unstarred_site.http.pages.never_stored",
+    "unstarred_site.http.pages.without_final_slash",
     "unstarred_site.http.middleware.client_address",
     "unstarred_site.http.middleware.request_limits",
     "django.contrib.sessions.middleware.SessionMiddleware",

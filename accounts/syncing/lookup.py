@@ -75,7 +75,7 @@ class Outage(LookupFailed):
 def find_starrer(text: str, client_ip: str | None = None) -> Starrer:
     """Take `name`, `@name` or a profile's address. Raise LookupFailed rather than return somebody private."""
     login = parse_login(text)
-    if Removal.objects.covering(login).exists():
+    if (removal := Removal.objects.covering(login).first()) and not _has_new_holder(removal, client_ip):
         raise Removed(login)
     # The names of imported and sample people are never sent to GitHub.
     starrer = next(iter(Starrer.objects.select_related("star_list").by_login(login).values()), None)
@@ -117,6 +117,20 @@ def resume() -> int:
     for key in keys:
         async_task(read_rest, key)
     return len(keys)
+
+
+def _has_new_holder(removal: Removal, client_ip: str | None) -> bool:
+    """Whether the login has passed to somebody else, which only the id of the person who left can show."""
+    if removal.github_id is None:
+        return False
+    known = Starrer.objects.named(removal.login).exclude(github_id=None).values_list("github_id", flat=True).first()
+    holder = known or cache.get(key := f"holder:{removal.login}")
+    if holder is None and limits.allow("lookups", client_ip, PER_HOUR):
+        holder = removal.github_id
+        with suppress(GitHubError):
+            holder = site_client().person(removal.login).id
+        cache.set(key, holder, FRESH.total_seconds())
+    return holder not in (None, removal.github_id)
 
 
 def _is_synced(starrer: Starrer) -> bool:

@@ -51,11 +51,18 @@ def queue(accounts: QuerySet[Account]) -> int:
     return len(keys)
 
 
-def queue_full(user: User) -> None:
-    """Read the whole list again, unless a sync is running."""
-    idle = Account.objects.filter(user=user, stage=Stage.IDLE)
-    StarList.objects.filter(starrer__accounts__in=idle).update(full_at=None)
-    queue(idle)
+def queue_full(user: User) -> bool:
+    """Read the whole list again, unless a sync is under way. One that is held up in a full pass keeps its place."""
+    theirs, lists = Account.objects.filter(user=user), StarList.objects.filter(starrer__accounts__user=user)
+    if not theirs.filter(Q(stage=Stage.IDLE) | ~Q(problem="")).exists() or not lists.update(full_at=None):
+        return False
+    lists.filter(newest_at__isnull=False).update(next_page="")
+    theirs.update(stage=Stage.STARTING)
+    return bool(queue(theirs))
+
+
+def held_up() -> QuerySet[Account]:
+    return Account.objects.filter(user__is_active=True).exclude(problem="").exclude(stage=Stage.IDLE)
 
 
 def due() -> QuerySet[Account]:

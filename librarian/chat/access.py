@@ -3,6 +3,7 @@
 import uuid
 from datetime import timedelta
 
+from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils import timezone
@@ -33,6 +34,12 @@ def begin(request: HttpRequest) -> Conversation:
     if request.user.is_authenticated:
         return Conversation(user=request.user)
     return Conversation(guest=request.session.setdefault(GUEST, str(uuid.uuid4())))
+
+
+def adopt(request: HttpRequest, user: User, **_: object) -> None:
+    """What somebody asked as a guest becomes their account's when they sign in."""
+    if guest := request.session.pop(GUEST, None):
+        Conversation.objects.filter(guest=guest).update(user=user, guest=None)
 
 
 def throttle(request: HttpRequest) -> None:

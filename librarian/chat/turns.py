@@ -1,7 +1,9 @@
 """Asking and answering. Claude is asked at most once a turn, and whenever it can't answer, the parser does."""
 
+from collections import deque
 from collections.abc import Iterator, Sequence
-from datetime import timedelta
+from contextlib import suppress
+from uuid import UUID
 
 from django.conf import settings
 from django.db import transaction
@@ -9,12 +11,13 @@ from django.utils import timezone
 from django.utils.text import Truncator
 
 from catalog.errors import Refusal
-from catalog.jobs.locks import lock
-from librarian.chat.dialogue import MAX_SECONDS, Dialogue
+from catalog.jobs.locks import is_locked, lock, try_lock
+from librarian.chat.dialogue import Dialogue
 from librarian.chat.tools import CARDS
 from librarian.claude import client
 from librarian.claude.budget import Person, Unavailable
 from librarian.models import Conversation, Turn
+from librarian.search.display import display
 from librarian.search.forms import BadQuery, query_from
 from librarian.search.parser import parse
 from librarian.search.query import Query
@@ -23,7 +26,6 @@ from recommender.feedback.visitors import visitor_of
 from recommender.picks import Visitor
 
 MAX_TURNS = 30
-ABANDONED = timedelta(seconds=MAX_SECONDS + client.TIMEOUT)  # No living process holds a turn for longer.
 INTERRUPTED = "Claude's answer was interrupted."
 ANSWER = ["by", "answer", "notes", "query", "repo_ids", "returned", "messages", "binding"]
 
@@ -37,28 +39,47 @@ def ask(conversation: Conversation, question: str) -> Turn:
     return conversation.turns.create(question=question)
 
 
-def answer_filters(turn: Turn, query: Query, user: Person) -> None:
+@transaction.atomic
+def apply_filters(conversation: Conversation, query: Query, user: Person) -> Turn | None:
+    """A turn that runs them, unless the last one did, as after a double click."""
+    lock(f"conversation {conversation.pk}")
+    question, last = " · ".join(display(query).chips) or "No filters", conversation.turns.last()
+    if last and (last.by, last.question) == (Turn.By.FILTERS, question):
+        return None
+    turn = ask(conversation, question)
     _run(turn, query, visitor_of(user), Turn.By.FILTERS)
     _store(turn)
+    return turn
 
 
 def answer(turn: Turn, user: Person) -> Iterator[str]:
-    """Yields Claude's words as they come. Afterwards the turn is answered, unless another request is answering it."""
-    if turn.by or (turn.claimed_at and timezone.now() - turn.claimed_at < ABANDONED):
+    """Yields Claude's words as they come. Afterwards it is answered, unless another request is at it or an earlier one.
+
+    Whoever answers holds the conversation's lock, which ends with their process. So a turn that is claimed while the
+    lock is free was interrupted.
+    """
+    if turn.by:
         return
-    earlier = list(turn.conversation.turns.filter(pk__lt=turn.pk).exclude(by=""))
+    with try_lock(_answering(turn.conversation_id)) as taken:
+        if taken:
+            for earlier in turn.conversation.turns.filter(by="", pk__lt=turn.pk):  # A follow-up builds on them.
+                deque(_answer(earlier, user), maxlen=0)
+            with suppress(Turn.DoesNotExist):
+                turn.refresh_from_db()
+                if not turn.by:
+                    yield from _answer(turn, user)
+
+
+def _answer(turn: Turn, user: Person) -> Iterator[str]:
+    earlier = list(turn.conversation.turns.filter(pk__lt=turn.pk))
     visitor = visitor_of(user)
     why_not = INTERRUPTED if turn.claimed_at else client.why_not(user)
     try:
         if not why_not:
-            if not _claim(turn):
-                return
+            _claim(turn)
             yield from Dialogue(turn, earlier, user, visitor).answer()
     except Unavailable as unavailable:
         why_not = str(unavailable)
-    except BaseException:  # The visitor left, or something broke. The next look at this turn need not wait for it.
-        Turn.objects.filter(pk=turn.pk).update(claimed_at=timezone.now() - ABANDONED)
-        raise
     if why_not:
         _parse(turn, earlier, visitor)
         turn.notes = [why_not, *turn.notes] if why_not != client.why_not(user) else turn.notes
@@ -66,18 +87,17 @@ def answer(turn: Turn, user: Person) -> Iterator[str]:
 
 
 @transaction.atomic
-def _claim(turn: Turn) -> bool:
+def _claim(turn: Turn) -> None:
     """Each open stream holds one of the web server's threads, so streams may take only half of a process's."""
     lock("turns")
-    now = timezone.now()
-    streaming = Turn.objects.filter(by="", claimed_at__gt=now - ABANDONED).exclude(pk=turn.pk)
-    # Two answers at once would each add to the history without the other's messages.
-    overtaken = turn.conversation.turns.filter(pk__gt=turn.pk).exclude(binding="")
-    if streaming.filter(conversation=turn.conversation).exists() or overtaken.exists():
-        raise Unavailable("Claude has gone on to another question in this conversation.")
-    if streaming.count() >= settings.WEB_THREADS // 2:
+    claimed = Turn.objects.filter(by="", claimed_at__isnull=False).values_list("conversation", flat=True)
+    if sum(is_locked(_answering(each)) for each in claimed) >= settings.WEB_THREADS // 2:
         raise Unavailable("Claude is busy with other visitors.")
-    return bool(Turn.objects.filter(pk=turn.pk, by="", claimed_at=None).update(claimed_at=now))
+    Turn.objects.filter(pk=turn.pk).update(claimed_at=timezone.now())
+
+
+def _answering(conversation_id: UUID) -> str:
+    return f"answering {conversation_id}"
 
 
 def _parse(turn: Turn, earlier: Sequence[Turn], visitor: Visitor) -> None:

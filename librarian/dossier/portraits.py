@@ -1,7 +1,6 @@
 """Which portrait somebody gets. Claude is paid once for a set of stars, and again only if they ask after a failure."""
 
 from dataclasses import dataclass
-from datetime import timedelta
 from hashlib import sha256
 
 from django.conf import settings
@@ -11,7 +10,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from accounts.models import Account
-from catalog.jobs.locks import lock
+from catalog.jobs.locks import is_locked, lock, try_lock
 from librarian.claude import client
 from librarian.claude.budget import Unavailable
 from librarian.dossier.facts import Facts
@@ -20,8 +19,6 @@ from librarian.dossier.words import plain_portrait
 from librarian.dossier.writing import write
 from librarian.models import Portrait
 from recommender.picks import Visitor
-
-ABANDONED = timedelta(seconds=2 * client.TIMEOUT)  # No living process writes for longer.
 
 
 @dataclass(frozen=True)
@@ -36,13 +33,17 @@ class ShownPortrait:
 
 def portrait_for(user: User, visitor: Visitor, facts: Facts) -> ShownPortrait:
     """What there is to show now. It never calls Claude."""
-    plain, stored = plain_portrait(facts), Portrait.objects.filter(user=user, digest=_digest(visitor)).first()
+    plain, theirs = plain_portrait(facts), Portrait.objects.filter(user=user, digest=_digest(visitor))
+    stored = theirs.first()
+    writing = stored and not stored.text and is_locked(_writing(user.pk))
+    if stored and not (stored.text or writing):  # The writer may have finished since the first look.
+        stored = theirs.first()
     if stored and stored.text:
         note = "Part of it was left out, because it named something that isn't among your repos."
         return ShownPortrait(stored.text, by_claude=True, note=note if stored.withheld else "")
     if why_not := client.why_not(user) or _too_early(user, facts):
         return ShownPortrait(plain, note=why_not)
-    if stored and (stored.problem or timezone.now() - stored.asked_at >= ABANDONED):
+    if stored and (stored.problem or not writing):
         return ShownPortrait(plain, note=stored.problem or "Claude was interrupted.", failed=True)
     if not stored and visitor.starrer and visitor.starrer.private:
         note = "Your stars are private. Asking Claude sends these facts, and some of your repos' names, to Anthropic."
@@ -56,8 +57,9 @@ def request_portrait(user: User, visitor: Visitor, facts: Facts, *, again: bool 
     if not (now.awaited or (again and (now.failed or now.offered))):
         return now
     try:
-        if claim := _claim(user, _digest(visitor), again):
-            _fulfil(claim, facts)
+        with try_lock(_writing(user.pk)) as taken:
+            if taken and (claim := _claim(user, _digest(visitor), again)):
+                _fulfil(claim, facts)
     except Unavailable as unavailable:
         return ShownPortrait(now.text, note=str(unavailable))
     return portrait_for(user, visitor, facts)
@@ -70,6 +72,11 @@ def _too_early(user: User, facts: Facts) -> str:
     return "Claude writes one when all your stars have been read." if syncing else ""
 
 
+def _writing(user_id: int) -> str:
+    """The lock of whoever writes this person's. It ends with their process, so a restart shows at once."""
+    return f"portrait {user_id}"
+
+
 def _digest(visitor: Visitor) -> str:
     return sha256(repr(list(counted(visitor).order_by("repo").values_list("repo", flat=True))).encode()).hexdigest()
 
@@ -77,14 +84,13 @@ def _digest(visitor: Visitor) -> str:
 @transaction.atomic
 def _claim(user: User, digest: str, again: bool) -> Portrait | None:
     lock("portraits")
-    now = timezone.now()
-    writing = Portrait.objects.filter(text="", problem="", asked_at__gt=now - ABANDONED)
     asked = Portrait.objects.filter(user=user, digest=digest)
-    if writing.filter(user=user).exists() or (asked.exclude(text="") if again else asked).exists():
+    if (asked.exclude(text="") if again else asked).exists():
         return None
-    if writing.count() >= max(1, settings.WEB_THREADS // 4):  # Each holds one of the web server's threads.
+    unwritten = Portrait.objects.filter(text="", problem="").exclude(user=user).values_list("user", flat=True)
+    if sum(is_locked(_writing(each)) for each in unwritten) >= max(1, settings.WEB_THREADS // 4):  # Each holds one.
         raise Unavailable("Claude is busy with other visitors. Reload in a minute.")
-    (claim := Portrait(user=user, digest=digest, asked_at=now)).save()
+    (claim := Portrait(user=user, digest=digest, asked_at=timezone.now())).save()
     return claim
 
 

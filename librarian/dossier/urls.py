@@ -6,4 +6,5 @@ urlpatterns = [
     path("dossier", views.own, name="dossier"),
     path("dossier/portrait", views.portrait, name="portrait"),
     path("u/<login>/dossier", views.public, name="public-dossier"),
+    path("u/<login>/dossier/", views.public),  # Or the shelves would take it all for a login.
 ]

@@ -4,13 +4,13 @@ import re
 from contextlib import suppress
 from typing import Any
 
-from django.contrib.auth.decorators import login_required
+from django.contrib.auth.models import User
 from django.db.models import Exists, OuterRef, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
+from accounts.access import personal
 from accounts.syncing.lookup import LookupFailed, find_starrer
 from catalog.models import Repo
 from librarian.dossier import portraits
@@ -25,10 +25,9 @@ FULL_NAME = re.compile(r"([\w.-]+/[\w.-]*[\w-])", re.ASCII)
 
 
 @require_safe
-@never_cache
-@login_required
-def own(request: Any) -> HttpResponse:
-    return _dossier(request, visitor_of(request.user), own=True)
+@personal
+def own(request: Any, user: User) -> HttpResponse:
+    return _dossier(request, visitor_of(user), own=True)
 
 
 @require_safe
@@ -42,11 +41,11 @@ def public(request: HttpRequest, login: str) -> HttpResponse:
 
 
 @require_POST
-@login_required
-def portrait(request: Any) -> HttpResponse:
+@personal
+def portrait(request: Any, user: User) -> HttpResponse:
     """A post, so that no link or prefetch can spend anybody's budget."""
-    visitor = visitor_of(request.user)
-    portrait = portraits.request_portrait(request.user, visitor, facts_of(visitor), again="again" in request.POST)
+    visitor = visitor_of(user)
+    portrait = portraits.request_portrait(user, visitor, facts_of(visitor), again="again" in request.POST)
     if not request.htmx:
         return redirect("dossier")
     return render(request, "dossier/portrait.html", _linked(portrait, visitor) | {"polling": True})

@@ -1,14 +1,15 @@
 from collections import deque
 from collections.abc import Iterator, Sequence
+from http import HTTPStatus
 from typing import Any
 from uuid import UUID
 
 from django import forms
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.loader import render_to_string
 from django.utils.html import escape
-from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 from django_htmx.http import push_url
 
@@ -26,14 +27,17 @@ from recommender.picks import Visitor
 from recommender.views.forms import complaint
 
 
+class NotTheirs(Refusal):
+    status = 404
+
+
 class QuestionForm(forms.Form):
     question = forms.CharField(max_length=MAX_TEXT)
 
 
-@never_cache
 @require_http_methods(["GET", "HEAD", "POST"])
 def chat(request: HttpRequest, pk: UUID | None = None) -> HttpResponse:
-    conversation = get_object_or_404(access.owned(request), pk=pk) if pk else None
+    conversation = _theirs(request, pk) if pk else None
     if request.method == "POST":
         return _ask(request, conversation)
     context = _context(request, conversation, list(conversation.turns.defer("messages")) if conversation else [])
@@ -42,21 +46,20 @@ def chat(request: HttpRequest, pk: UUID | None = None) -> HttpResponse:
 
 @require_POST
 def refine(request: HttpRequest, pk: UUID) -> HttpResponse:
-    conversation = get_object_or_404(access.owned(request), pk=pk)
+    conversation = _theirs(request, pk)
     query = query_from(request.POST.dict())
     access.throttle(request)
-    turn = turns.ask(conversation, " · ".join(display(query).chips) or "No filters")
-    turns.answer_filters(turn, query, request.user)
-    return _asked(request, turn)
+    if turn := turns.apply_filters(conversation, query, request.user):
+        return _asked(request, turn)
+    return HttpResponse(status=HTTPStatus.NO_CONTENT)  # The browser stays where it is.
 
 
-@never_cache
 @require_GET
 def stream(request: HttpRequest, pk: int) -> StreamingHttpResponse:
     turn = get_object_or_404(Turn.objects.select_related("conversation"), pk=pk, conversation__in=access.owned(request))
 
     def events() -> Iterator[str]:
-        yield "retry: 1000\n\n"  # If another request is answering this turn, the browser comes back for the result.
+        yield "retry: 1000\n\n"  # If another request is answering, the browser comes back for the result.
         for words in turns.answer(turn, request.user):
             yield _event("words", f"<span>{escape(words)}</span>")
         if turn.by:
@@ -67,8 +70,18 @@ def stream(request: HttpRequest, pk: int) -> StreamingHttpResponse:
 
 @require_POST
 def delete(request: HttpRequest, pk: UUID) -> HttpResponse:
-    get_object_or_404(access.owned(request), pk=pk).delete()
+    _theirs(request, pk).delete()
+    messages.success(request, "The conversation is deleted.")
     return redirect("librarian")
+
+
+def _theirs(request: HttpRequest, pk: UUID) -> Conversation:
+    if conversation := access.owned(request).filter(pk=pk).first():
+        return conversation
+    advice = (
+        "It may have been deleted." if request.user.is_authenticated else "If your sign-in has ended, sign in again."
+    )
+    raise NotTheirs(f"You have no such conversation. {advice}")
 
 
 def _ask(request: Any, conversation: Conversation | None) -> HttpResponse:

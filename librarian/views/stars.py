@@ -16,6 +16,7 @@ from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from accounts import uploads
+from accounts.access import personal
 from accounts.people import account_of
 from catalog.errors import Refusal
 from catalog.filters import unmaintained
@@ -31,7 +32,6 @@ from recommender.downloads import download, row
 from recommender.feedback.visitors import visitor_of
 from recommender.picks import Interest, NoModel, Visitor
 from recommender.stars import starred_repos, stars_of, when_starred
-from recommender.views.feedback import personal
 from recommender.views.forms import PAGE_SIZE
 
 LANGUAGES, TOPICS, ALTERNATIVES = 30, 8, 3

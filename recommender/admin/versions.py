@@ -57,6 +57,7 @@ class ModelVersionAdmin(Recorded):
             "opts": self.opts,
             "version": version,
             "form": DecisionForm() if may_decide else None,
+            "unservable": _why_unservable(version),
             "methods": methods,
             "charts": _charts(methods, version.metrics.get("calibration", [])),
             "sources": sorted(version.metrics.get("sources", {}).items(), key=lambda each: -each[1]["absolute"]),
@@ -66,6 +67,14 @@ class ModelVersionAdmin(Recorded):
         return render(request, "admin/recommender/version.html", self.admin_site.each_context(request) | context)
 
 
+def _why_unservable(version: ModelVersion) -> str:
+    try:
+        registry.require_servable(version)
+    except Refusal as refusal:
+        return str(refusal)
+    return ""
+
+
 def _decide(version: ModelVersion, form: DecisionForm) -> str:
     if not form.is_valid():
         raise Refusal(complaint(form))
@@ -73,6 +82,7 @@ def _decide(version: ModelVersion, form: DecisionForm) -> str:
     if decision == "retire":
         registry.retire(version, note)
         return f"{version} is retired."
+    registry.require_servable(version)
     jobs.start("refresh", "--serve", version.pk, f"--note={note}")
     return f"The workers are switching to {version}. It takes up to a minute, and needs no restart."
 

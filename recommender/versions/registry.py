@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from catalog.errors import Refusal
 from catalog.jobs.locks import lock
+from catalog.sample.store import sample_is_loaded
 from recommender.models import ModelVersion, Snapshot
 from recommender.versions import storage
 
@@ -21,6 +22,11 @@ def switch(version: ModelVersion, note: str) -> None:
         _mark(last, ModelVersion.Status.RETIRED, f"Replaced by version {version.pk}.")
         ModelVersion.objects.update(pinned=Q(pk=version.pk, pk__lt=last.pk))
     _mark(version, ModelVersion.Status.SERVED, note)
+
+
+def require_servable(version: ModelVersion) -> None:
+    if version.sample and not sample_is_loaded():
+        raise Refusal(f"{version} was trained on the sample, which real data has replaced.")
 
 
 def retire(version: ModelVersion, note: str) -> None:
@@ -54,5 +60,7 @@ def discard(rows: Iterable[Snapshot]) -> None:
 
 def _mark(version: ModelVersion, status: ModelVersion.Status, note: str) -> None:
     version.refresh_from_db(fields=["note"])
-    version.status, version.note = status, f"{version.note}\n{note}".strip()
+    version.status = status
+    if note:
+        version.note = f"{version.note}\n{timezone.localdate()}: {note}".strip()
     version.save(update_fields=["status", "note"])

@@ -7,9 +7,8 @@ from math import isnan
 
 from django.db import transaction
 
-from catalog.errors import Refusal
 from catalog.jobs.progress import Progress, no_progress
-from catalog.sample.store import remove_sample, sample_is_loaded
+from catalog.sample.store import remove_sample
 from recommender.engine.data.corpus import Corpus
 from recommender.engine.data.trust import vetted
 from recommender.engine.retrieval.building import build_snapshot
@@ -25,8 +24,7 @@ def serve(
     version: ModelVersion, note: str = "", progress: Progress = no_progress, corpus: Corpus | None = None
 ) -> None:
     """The last version serves until this one's snapshot and vectors are all in place."""
-    if version.sample and not sample_is_loaded():
-        raise Refusal(f"{version} was trained on the sample, which real data has replaced.")
+    registry.require_servable(version)
     renew(version, progress, corpus)
     registry.switch(version, note)
     if not version.sample:

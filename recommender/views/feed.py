@@ -10,9 +10,9 @@ from django.urls import reverse
 from django.utils.feedgenerator import Atom1Feed
 from django.views.decorators.http import require_POST
 
+from accounts.access import personal
 from recommender.feedback import feeds
 from recommender.models import Feed, FeedEntry
-from recommender.views.feedback import personal
 
 # XML has no way to write these, and GitHub's descriptions do contain them.
 UNWRITABLE = dict.fromkeys([*range(32), 0xFFFE, 0xFFFF], " ")

@@ -1,19 +1,16 @@
 """Feedback, and the page on which a person finds all of theirs."""
 
-from functools import wraps
 from typing import Any
 
 from django.contrib import messages
-from django.contrib.auth.decorators import login_required
 from django.contrib.auth.models import User
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import redirect, render, resolve_url
-from django.utils.http import url_has_allowed_host_and_scheme
-from django.views.decorators.cache import never_cache
+from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
-from django_htmx.http import HttpResponseClientRedirect, trigger_client_event
+from django_htmx.http import trigger_client_event
 
+from accounts.access import go, personal, previous_page
 from catalog.errors import Refusal
 from catalog.models import Repo
 from recommender import downloads
@@ -33,19 +30,6 @@ OUTCOMES = {
 }
 
 
-def personal(view: Any) -> Any:
-    """For signed-in people only, whom the view gets after the request. No cache may keep what it returns."""
-
-    @wraps(view)
-    @never_cache
-    def guarded(request: Any, **kwargs: Any) -> HttpResponse:
-        if request.htmx and not request.user.is_authenticated:
-            return HttpResponseClientRedirect(resolve_url("sign-in"))
-        return login_required(view)(request, request.user, **kwargs)
-
-    return guarded
-
-
 @require_POST
 @personal
 def give_feedback(request: Any, user: User) -> HttpResponse:
@@ -61,7 +45,7 @@ def give_feedback(request: Any, user: User) -> HttpResponse:
     card = Repo.objects.showable().named(form.cleaned_data["card"]).select_related("fingerprint").first()
     if not (request.htmx and card):
         messages.success(request, outcome)
-        return _back(request)
+        return go(request, previous_page(request))
     context = {"repo": card, "outcome": outcome, "entry": f"{kind}:{target}"}
     response = render(request, "components/card.html" if undo else "components/slip.html", context)
     return trigger_client_event(response, "taste-changed", after="settle")
@@ -96,9 +80,3 @@ def list_feedback(request: HttpRequest, user: User, kind: str = "saved") -> Http
 def download(request: HttpRequest, user: User, extension: str) -> HttpResponse:
     rows = [downloads.row(each.repo, saved_at=each.created_at) for each in actions.saved(user)]
     return downloads.download("Saved repos", extension, rows, ["saved_at"])
-
-
-def _back(request: Any) -> HttpResponse:
-    origin = request.headers.get("Referer", "")
-    url = origin if url_has_allowed_host_and_scheme(origin, request.get_host()) else resolve_url("home")
-    return HttpResponseClientRedirect(url) if request.htmx else redirect(url)

@@ -5,7 +5,6 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.deprecation import MiddlewareMixin
-from django.views.decorators.cache import never_cache
 from django_htmx.http import HttpResponseClientRefresh
 
 from catalog.errors import Refusal
@@ -28,7 +27,6 @@ class ShowRefusals(MiddlewareMixin):
         return render(request, "error.html", {"title": "That can’t be done", "advice": error}, status=status)
 
 
-@never_cache
 def waiting(request: HttpRequest) -> HttpResponse:
     """Polled by the waiting page, until there is something to serve."""
     if Snapshot.objects.current():

@@ -5,7 +5,6 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
-from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from accounts.syncing.lookup import LookupFailed, find_starrer
@@ -24,7 +23,6 @@ TASTER = 6
 
 
 @require_safe
-@never_cache
 def home(request: HttpRequest) -> HttpResponse:
     if start := starting.read(request.GET):
         visitor = Visitor(

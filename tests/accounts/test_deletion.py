@@ -153,3 +153,21 @@ def test_the_operator_can_deactivate_a_github_user(somebody, admin_client, clien
     form = {"username": user.username, "date_joined_0": "2025-01-01", "date_joined_1": "12:00"}
     assert admin_client.post(f"/admin/auth/user/{user.pk}/change/", form).status_code == 302
     assert not get_user(client).is_authenticated
+
+
+def test_no_browser_keeps_the_page_that_says_somebody_has_left(github, somebody, client):
+    call_command("remove_login", "reader")
+
+    pages = [client.get(path) for path in ("/u/reader", "/u/reader/dossier")]
+
+    assert [(page.status_code, "no-store" in page["Cache-Control"]) for page in pages] == [(410, True)] * 2
+
+
+def test_the_next_holder_of_a_removed_login_has_a_shelf(github, somebody):
+    call_command("remove_login", "reader")
+    github.rename_person(somebody, "renamed")
+    github.person("reader", 2)
+
+    assert lookup.find_starrer("reader").stars.count() == 2
+    with pytest.raises(lookup.Removed):
+        lookup.find_starrer("renamed")

@@ -48,7 +48,7 @@ def test_a_three_turn_conversation_is_held_edited_saved_and_deleted(page, repos,
 
     third.get_by_text("Edit filters", exact=True).click()
     third.get_by_label("Language", exact=True).fill("Go")
-    third.get_by_role("button", name="Apply").click()
+    third.get_by_role("button", name="Apply").dblclick()
     assert names(answered(page, 4)) == ["lf", "fm"]
 
     assert not [fault["id"] for fault in Axe().run(page).response["violations"]]
@@ -58,7 +58,8 @@ def test_a_three_turn_conversation_is_held_edited_saved_and_deleted(page, repos,
         expect(first.locator(".card")).to_have_count(4)
     page.reload()
     expect(page.locator(".turn")).to_have_count(4)
-    page.get_by_role("button", name="Delete this conversation").click()
+    page.get_by_text("Delete this conversation").click()
+    page.get_by_role("button", name="Yes, delete it").click()
     expect(page.get_by_text("Ask something, and it is saved here.")).to_be_visible()
 
 

@@ -53,6 +53,7 @@ def test_a_sentence_with_an_unknown_repo_or_any_address_is_dropped(shown, senten
     [
         "sxyazi/yazi is in Rust. Yazi's I/O is async, and/or quick.",
         "I searched GitHub for C/C++ and JavaScript tools under 2,000 stars, e.g. file managers.",
+        "Both have sync/async APIs, a CLI/TUI, and builds for Windows/Linux/macOS.",
         "Two are scriptable TUIs with LSP support.",
         "None is like midnight-commander, or made for NixOS.\nShall I skim the rest?",
         "我找到了八个文件管理器。其中 sxyazi/yazi 是用 Rust 写的。",

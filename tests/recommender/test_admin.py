@@ -1,5 +1,6 @@
 import pytest
 from django.contrib.auth.models import Permission, User
+from django.utils import timezone
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -45,7 +46,17 @@ def test_serving_and_retiring_keep_a_note_and_need_permission(admin_client, clie
 
     admin_client.post(path, {"decision": "retire", "note": "Too narrow"})
     version.refresh_from_db()
-    assert (version.status, version.note) == ("retired", "Too narrow")
+    assert (version.status, version.note) == ("retired", f"{timezone.localdate()}: Too narrow")
+    assert "Retire it with this note" in admin_client.get(path).text
+
+
+def test_a_sample_that_real_data_has_replaced_is_not_offered_for_serving(admin_client):
+    path = f"/admin/recommender/modelversion/{ModelVersion.objects.create(sample=True).pk}/change/"
+
+    page = admin_client.post(path, {"decision": "serve"}, follow=True).text
+
+    assert "which real data has replaced" in page
+    assert not ("switching" in page or "Serve this version" in page or JobRequest.objects.exists())
 
 
 def test_live_rates_count_only_feedback_on_what_was_shown_to_that_person(somebody, outsider):

@@ -1,17 +1,16 @@
 """Everything that the site holds on a person."""
 
-from typing import Any, cast
+from typing import Any
 
-from django.contrib.auth.decorators import login_required
 from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 import accounts.export
 import librarian.export
 import recommender.feedback.export
 import unstarred_site.api.export
+from accounts.access import personal
 
 SHARES = (
     accounts.export.sections,
@@ -26,8 +25,7 @@ def export(user: User) -> dict[str, Any]:
 
 
 @require_safe
-@never_cache
-@login_required
-def download(request: HttpRequest) -> HttpResponse:
+@personal
+def download(request: HttpRequest, user: User) -> HttpResponse:
     headers = {"Content-Disposition": 'attachment; filename="unstarred.json"'}
-    return JsonResponse(export(cast(User, request.user)), json_dumps_params={"indent": 1}, headers=headers)
+    return JsonResponse(export(user), json_dumps_params={"indent": 1}, headers=headers)

@@ -11,12 +11,10 @@ from django.core.cache import cache
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
-from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET
 
-from accounts.operator import link_to_token_owner
+from accounts.operator import USERNAME, link_to_token_owner
 
-USERNAME = "operator@localhost"  # No GitHub login has an @.
 VALID_SECONDS = 24 * 3600
 
 
@@ -28,7 +26,6 @@ def new_link(site_url: str) -> str:
     return urljoin(site_url, reverse("operator", args=[token]))
 
 
-@never_cache
 @require_GET
 def sign_in(request: HttpRequest, token: str) -> HttpResponse:
     # Of two requests at once, only one deletes the entry.

@@ -6,7 +6,9 @@ from datetime import timedelta
 from django.conf import settings
 from django.utils import timezone
 from django_q.models import Schedule
+from django_q.tasks import async_task
 
+from accounts.operator import use_new_credentials
 from catalog import jobs
 from catalog.github.credentials import ANONYMOUS, site_credential
 from catalog.jobs.locks import try_lock
@@ -62,6 +64,7 @@ def begin() -> None:
     if not routines()["fetch_public"].needs:
         jobs.start("fetch_public")  # Due or not: a restart is how an operator tries another address.
     start("refresh")
+    async_task(use_new_credentials, cluster="fast")
 
 
 def start(command: str) -> None:

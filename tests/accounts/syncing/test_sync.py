@@ -245,3 +245,39 @@ def test_what_was_unstarred_in_private_is_gone_before_a_profile_is_published(git
     sync_again()
     assert Star.objects.filter(starrer__private=False).count() == 149
     assert not Repo.objects.showable().named(secret.full_name).exists()
+
+
+def test_the_page_is_told_of_each_batch_of_a_first_sync(github, sign_in_as, client):
+    sign_in_as(github.person("reader", 250))
+
+    assert "a pick may be one that you have starred" in client.get("/account/sync").text
+    assert "HX-Trigger" not in client.get("/account/sync?watching=100")
+    assert client.get("/account/sync?watching=0")["HX-Trigger"] == "stars-changed"
+
+
+def test_reading_all_again_takes_up_a_sync_that_is_held_up(github, synced, client):
+    person = synced(250)
+    person.unstar(list(person.stars)[-1])
+    github.fail("starred", 502)
+    sync_again()
+    assert Account.objects.get().problem
+    github.faults.clear()
+
+    assert "will be read again" in client.post("/account/sync/now", follow=True).text
+    run_tasks()
+
+    assert (Star.objects.count(), Account.objects.get().problem) == (249, "")
+
+
+def test_reading_all_again_says_so_if_a_sync_is_under_way(github, sign_in_as, client):
+    sign_in_as(github.person("reader", 250))
+
+    assert "being read just now" in client.post("/account/sync/now", follow=True).text
+
+
+def test_a_first_public_dossier_says_that_more_stars_are_coming(github, client):
+    github.person("reader", 350)
+
+    assert "Stars read so far" in client.get("/u/reader/dossier").text
+    run_tasks()
+    assert "so far" not in client.get("/u/reader/dossier").text

@@ -9,6 +9,7 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
+from catalog.jobs.locks import try_lock
 from catalog.models import Repo
 from librarian.chat import dialogue, turns
 from librarian.models import Conversation, Spend, Turn
@@ -213,8 +214,48 @@ def test_streams_leave_threads_for_pages(claude, client, settings):
     settings.WEB_THREADS = 2
     other = Conversation.objects.create(user=User.objects.create_user("other"))
     other.turns.create(question="slow", claimed_at=timezone.now())
-    client.post("/librarian", {"question": "fuzzy finder"})
+    with try_lock(turns._answering(other.pk)):
+        client.post("/librarian", {"question": "fuzzy finder"})
     assert "busy" in Turn.objects.last().notes[0]
+
+
+def test_a_turn_that_a_restart_cut_off_is_answered_at_once(claude, client):
+    post(client, "fuzzy finder")
+    Turn.objects.update(claimed_at=timezone.now())
+    assert cards(b"".join(open_stream(client).streaming_content).decode()) == ["fzf", "skim"]
+    assert (Turn.objects.get().notes[0], claude.requests) == (turns.INTERRUPTED, [])
+
+
+def test_a_follow_up_waits_for_the_answer_that_it_follows(claude, client):
+    claude.play(SEARCH, Reply("One. Two. Three."), replies.OVERLOADED)
+    post(client, "a file manager")
+    first = open_stream(client).streaming_content
+    while b"words" not in next(first):
+        pass
+    assert "event: answer" not in ask(client, "only Go")[1]
+    assert b"event: answer" in b"".join(first)
+    assert cards(b"".join(open_stream(client).streaming_content).decode()) == ["lf", "fm"]
+
+
+def test_a_follow_up_answers_an_earlier_question_that_nobody_waited_for(claude, client):
+    claude.play(SEARCH, Reply("Five."), replies.OVERLOADED)
+    post(client, "a file manager")
+    assert cards(ask(client, "only Go")[1]) == ["lf", "fm"]
+
+
+def test_filters_that_are_applied_twice_make_one_turn(client):
+    url = ask(client, "fuzzy finder")[0].conversation.get_absolute_url()
+    answers = [client.post(f"{url}/filters", {"text": "finder", "language": "Go"}, headers=HTMX) for _ in range(2)]
+    assert ([each.status_code for each in answers], Turn.objects.count()) == ([200, 204], 2)
+
+
+def test_a_guests_conversations_become_their_accounts(user):
+    guest = Client()
+    url = ask(guest, "fuzzy finder")[0].conversation.get_absolute_url()
+    Client().post("/librarian", {"question": "another guest's"})
+    guest.force_login(user)
+    assert "fuzzy finder" in guest.get(url).text
+    assert [each["title"] for each in export(user)["conversations"]] == ["fuzzy finder"]
 
 
 def test_a_dismissed_repo_leaves_old_answers_and_every_tool(claude, client, user, repos):

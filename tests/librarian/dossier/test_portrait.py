@@ -7,6 +7,7 @@ from django.db import connection
 from django.utils import timezone
 
 from accounts.models import Account
+from catalog.jobs.locks import try_lock
 from catalog.models import Repo, Star, Starrer
 from librarian.chat import turns
 from librarian.dossier import portraits
@@ -113,7 +114,7 @@ def test_nothing_is_paid_while_stars_are_still_arriving(somebody, claude):
 
 def test_a_process_that_died_while_writing_costs_nothing_more_unasked(somebody, claude):
     ask(somebody)
-    Portrait.objects.update(text="", asked_at=timezone.now() - portraits.ABANDONED)
+    Portrait.objects.update(text="")
 
     assert "Claude was interrupted." in ask(somebody) and len(claude.requests) == 1
 
@@ -122,7 +123,9 @@ def test_portraits_take_only_a_share_of_the_web_servers_threads(somebody, outsid
     settings.WEB_THREADS = 4
     Portrait.objects.create(user=outsider, digest="other", asked_at=timezone.now())
 
-    assert "busy with other visitors" in ask(somebody) and not claude.requests
+    with try_lock(portraits._writing(outsider.pk)):
+        assert "busy with other visitors" in ask(somebody) and not claude.requests
+    assert "Written by Claude" in ask(somebody)
 
 
 @pytest.mark.django_db(transaction=True)

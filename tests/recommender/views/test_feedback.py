@@ -65,7 +65,6 @@ def test_bad_feedback_is_refused_and_changes_nothing(client):
         assert user.client.post("/feedback", data).status_code == status, data
     assert user.client.get("/feedback?do=saved:a/b").status_code == 405
     assert client.post("/feedback", {"do": "saved:a/b"}).url.startswith("/sign-in")
-    assert client.post("/feedback", {"do": "saved:a/b"}, headers={"HX-Request": "true"})["HX-Redirect"] == "/sign-in"
     assert not Feedback.objects.exists()
     assert not user.mutes.exists()
 

@@ -67,3 +67,10 @@ def test_tokens_need_a_name_and_are_limited(client, owner):
         tokens.issue(owner, "Old")
     assert "Revoke one first" in client.post(PAGE, {"name": "One more"}).text
     assert Token.objects.count() == tokens.MAX_TOKENS
+
+
+def test_reloading_the_page_of_a_new_token_makes_no_second(client, owner):
+    client.post(PAGE, {"name": "Laptop"})
+
+    assert "You have a token called “Laptop”" in client.post(PAGE, {"name": "Laptop"}).text
+    assert Token.objects.count() == 1
