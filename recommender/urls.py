@@ -1,6 +1,6 @@
 from django.urls import path, re_path
 
-from recommender.views import about, feed, feedback, refusals, repo, shelf
+from recommender.views import about, controls, feed, feedback, refusals, repo, shelf
 
 urlpatterns = [
     path("", shelf.home, name="home"),
@@ -11,6 +11,8 @@ urlpatterns = [
     path("waiting", refusals.waiting, name="waiting"),
     path("feedback", feedback.give_feedback, name="feedback"),
     path("feedback/start", feedback.keep_start, name="keep-start"),
+    path("feedback/interest", feedback.drop_interest, name="drop-interest"),
+    path("controls", controls.remember, name="remember-controls"),
     path("saved", feedback.list_feedback, name="saved"),
     path("saved/<slug:kind>", feedback.list_feedback, name="feedback-list"),
     re_path(r"^saved\.(?P<extension>csv|json|md)$", feedback.download, name="download-saved"),

@@ -13,8 +13,25 @@ document.addEventListener("htmx:responseError", ({ detail: { xhr } }) => {
   report(plain ? xhr.responseText : "That didn't work. Reload the page and try again.");
 });
 
-// Feedback swaps a card for a slip with an undo button, or back. Focus goes to whichever took the other's place.
+// A page that Back restores from memory may be older than feedback given since.
+addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
+
+// A double click posts a form once.
+const DOUBLE_CLICK_MS = 1500;
+const posted = new WeakMap();
+document.addEventListener("submit", (event) => {
+  if (event.defaultPrevented || event.target.method !== "post") return;
+  if (event.timeStamp - posted.get(event.target) < DOUBLE_CLICK_MS) event.preventDefault();
+  else posted.set(event.target, event.timeStamp);
+});
+
+// Feedback swaps a card for a slip with an undo button, or back. The slip takes the card's room, and the focus.
+let room;
+document.addEventListener("htmx:beforeSwap", ({ detail: { target } }) => {
+  if (target.matches("[data-repo]")) room = target.offsetHeight;
+});
 document.addEventListener("htmx:afterSwap", ({ target }) => {
+  if (target.matches(".slip")) target.style.minHeight = `${room}px`;
   if (target.matches("[data-repo]")) focusIn(target);
 });
 
@@ -22,21 +39,37 @@ function focusIn(place) {
   place?.querySelector(place.matches(".slip") ? "button" : "a")?.focus({ preventScroll: true });
 }
 
-// The shelf is then ranked again. The slip, or else the focus, stays at the same place in it.
-let kept;
-document.addEventListener("htmx:beforeSwap", ({ detail: { target } }) => {
-  const place = document.activeElement.closest("#shelf [data-repo]");
-  if (target.id === "shelf") kept = place && { place, index: [...place.parentNode.children].indexOf(place) };
+// The shelf then redraws itself, under somebody who is reading it. So slips stay, cards that are still picks keep
+// their places, new picks fill the gaps, and the place that they are looking at doesn't move on the screen.
+let before;
+document.addEventListener("htmx:beforeSwap", ({ detail: { target, requestConfig } }) => {
+  if (target.id !== "shelf") return;
+  const places = [...target.querySelector(".cards").children];
+  const focused = places.findIndex((place) => place.contains(document.activeElement));
+  const seen = places.findIndex((place) => place.getBoundingClientRect().bottom > 0);
+  const busy = places.filter((place) => place.matches(".slip, :has(.htmx-request)"));
+  before = requestConfig.elt === target && { places, busy, focused, seen, top: places[seen]?.getBoundingClientRect().top };
 });
-document.addEventListener("htmx:afterSettle", ({ target }) => {
-  if (target.id !== "shelf" || !kept) return;
+document.addEventListener("htmx:afterSwap", ({ target }) => {
+  if (target.id !== "shelf" || !before) return;
+  const { places, busy, focused, seen, top } = before;
   const cards = target.querySelector(".cards");
-  if (kept.place.matches(".slip")) {
-    cards.insertBefore(kept.place, cards.children[kept.index] ?? null);
-    htmx.process(kept.place);
-  }
-  focusIn(cards.querySelector(`[data-repo="${CSS.escape(kept.place.dataset.repo)}"]`) ?? cards.children[kept.index]);
+  cards.replaceChildren(...merged(places, busy, [...cards.children]));
+  if (scrollY && cards.children[seen]) scrollBy(0, cards.children[seen].getBoundingClientRect().top - top);
+  focusIn(cards.children[focused]);
 });
+
+function merged(places, busy, picks) {
+  const same = (one, among) => among.find((other) => other.dataset.repo === one.dataset.repo);
+  const arrivals = picks.filter((pick) => !same(pick, places));
+  const successors = places.map((place) => {
+    if (busy.includes(place)) return place;
+    const pick = same(place, picks);
+    if (place.querySelector("details[open]")) pick?.querySelector("details")?.toggleAttribute("open", true);
+    return pick ?? arrivals.shift();
+  });
+  return [...successors.filter(Boolean), ...arrivals];
+}
 
 // Arrow keys walk the typeahead's suggestions, and Escape or a click elsewhere closes them.
 const closeSuggestions = () => document.getElementById("suggestions")?.replaceChildren();

@@ -66,7 +66,8 @@ def _habits(facts: Facts) -> Iterator[str]:
     if popularity := facts.popularity:
         if popularity.measure == "github":
             leaning = LEANINGS[popularity.leaning]
-            yield f"{leaning}: the median repo on your list has {popularity.median:,} stars on GitHub."
+            median = f"{popularity.median:,} star{pluralize(popularity.median)}"
+            yield f"{leaning}: the median repo on your list has {median} on GitHub."
         else:
             alone = popularity.bands[0]
             yield (

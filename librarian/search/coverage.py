@@ -1,6 +1,6 @@
 """How much is known about the catalogue, so that a filter on a seldom known value doesn't pass for a lack of repos."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import cast
 
 from django.core.cache import caches
@@ -27,6 +27,14 @@ class Coverage:
 
 def coverage() -> Coverage:
     return cast(Coverage, caches["local"].get_or_set("search-coverage", _count, SECONDS))
+
+
+def usable(only: RepoFilter) -> tuple[RepoFilter, list[str]]:
+    """The filter, less any size where no repo has a star count, as on the sample. And what to say about its gaps."""
+    sizeless = replace(only, min_stars=None, max_stars=None)
+    if sizeless != only and not Repo.objects.showable().filter(stargazers_count__isnull=False).exists():
+        return sizeless, ["Star counts are not known here yet, so that filter did not count.", *gaps(sizeless)]
+    return only, gaps(only)
 
 
 def gaps(only: RepoFilter) -> list[str]:

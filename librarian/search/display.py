@@ -1,10 +1,11 @@
 """A query as the pages show it: a line of chips that opens into its form."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from django.forms import BoundField
+from django.template.defaultfilters import pluralize
 
 from catalog.filters import entries
 from catalog.vocabulary import CATEGORIES, MATURITIES
@@ -35,8 +36,8 @@ _CHIPS: dict[str, Callable[[Any], Any]] = {
     "not_license": _either("licence not {}"),
     "category": CATEGORIES.get,
     "maturity": MATURITIES.get,
-    "min_stars": "at least {:,} stars".format,
-    "max_stars": "at most {:,} stars".format,
+    "min_stars": lambda count: f"at least {count:,} star{pluralize(count)}",
+    "max_stars": lambda count: f"at most {count:,} star{pluralize(count)}",
     "active_since": "active since {}".format,
     "active_until": "no push after {}".format,
     "created_since": "created since {}".format,
@@ -84,3 +85,8 @@ def display(query: Query, key: object = "query") -> Display:
     params = query.params()
     chips = [chip(params[name]) for name, chip in _CHIPS.items() if name in params]
     return Display(chips, QueryForm(initial=as_text(params), auto_id=f"%s-{key}", label_suffix=""))
+
+
+def to_correct(params: Mapping[str, str]) -> Display:
+    """The form as it was sent, for a query that could not run."""
+    return Display([], QueryForm(initial=dict(params), auto_id="%s-query", label_suffix=""))

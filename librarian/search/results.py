@@ -13,11 +13,12 @@ from catalog.shown import note_shown
 from catalog.text import encoder
 from librarian.models import SearchVector
 from librarian.search import alternatives, index, starred
-from librarian.search.coverage import gaps
+from librarian.search.coverage import usable
 from librarian.search.exclusions import without_subjects
 from librarian.search.matching import PER_SOURCE, SAME_NAME, Matcher, Weights, best_known
 from librarian.search.query import MAX_RESULTS, MAX_TEXT, Query
 from recommender import serving
+from recommender.feedback.visitors import mute_notes
 from recommender.picks import NoModel, Options, Visitor
 from recommender.stars import starred_repos
 
@@ -94,7 +95,9 @@ class _Search:
         if query.taste and not (self.visitor.starrer or self.visitor.liked):
             self.notes.append("Your taste is unknown until you sign in and sync your stars, so it did not count.")
             query = replace(query, taste=0)
-        self.notes += starred.notes(query, self.visitor) + ([] if query.starred else gaps(query.only))
+        only, gaps = (query.only, []) if query.starred else usable(query.only)
+        query = replace(query, only=only)
+        self.notes += [*starred.notes(query, self.visitor), *gaps, *mute_notes(self.visitor, only)]
         repos = self.shelf(query, limit)
         ids: list[int] = []
         if repos is None:

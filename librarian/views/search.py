@@ -6,7 +6,7 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_safe
 
-from librarian.search.display import display
+from librarian.search.display import display, to_correct
 from librarian.search.forms import BadQuery
 from librarian.search.parser import EXAMPLES, read
 from librarian.search.query import MAX_TEXT
@@ -19,11 +19,14 @@ MOST = 4 * PAGE_SIZE
 
 @require_safe
 def search_page(request: HttpRequest) -> HttpResponse:
-    context: dict[str, Any] = {"examples": EXAMPLES, "max_text": MAX_TEXT}
+    """`q` is a sentence to parse. `typed` only keeps it in the box once its filters have been edited."""
+    typed = request.GET.get("q") or request.GET.get("typed") or request.GET.get("text", "")
+    context: dict[str, Any] = {"examples": EXAMPLES, "max_text": MAX_TEXT, "typed": typed}
     try:
         query = read(request.GET)
     except BadQuery as bad:
-        return render(request, "librarian/search.html", context | {"error": bad}, status=400)
+        context |= {"error": bad, "query": None if request.GET.get("q") else to_correct(request.GET.dict())}
+        return render(request, "librarian/search.html", context, status=400)
     if len(query.compare) > 1:
         for note in unread_notes(query):
             messages.warning(request, note)
@@ -31,5 +34,11 @@ def search_page(request: HttpRequest) -> HttpResponse:
     if query:
         limit = MOST if request.GET.get("all") else PAGE_SIZE
         results = search(query, visitor_of(request.user), limit)
-        context |= {"results": results, "query": display(results.query), "more": len(results.repos) == limit < MOST}
+        context |= {
+            "results": results,
+            "query": display(results.query),
+            "first": results.repos[:PAGE_SIZE],
+            "rest": results.repos[PAGE_SIZE:],
+            "full": len(results.repos) == limit,
+        }
     return render(request, "librarian/search.html", context)

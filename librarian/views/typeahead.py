@@ -8,6 +8,7 @@ from django.views.decorators.http import require_safe
 from catalog.errors import Refusal
 from librarian.search.suggestions import suggestions
 from recommender.serving import starting
+from recommender.views.controls import carried
 
 
 class TypedForm(forms.Form):
@@ -28,4 +29,4 @@ def suggest(request: HttpRequest) -> HttpResponse:
     if not repos:
         messages.warning(request, f"No repo here has a name that starts with “{typed}”. Try fewer letters.")
     picks = starting.read(request.GET).pairs + [("repo", repo.full_name) for repo in repos[:1]]
-    return redirect(reverse("home", query=picks))
+    return redirect(reverse("home", query=[*picks, *carried(request.GET).items()]))

@@ -62,9 +62,14 @@ def unmute(user: User, kind: str, name: str) -> None:
 
 
 def given(user: User, *kinds: str) -> QuerySet[Feedback]:
-    """Newest first, with their repos loaded."""
-    return user.feedback.filter(kind__in=kinds).select_related("repo__fingerprint").order_by("-created_at", "-pk")
+    """What still holds, newest first, with the repos loaded."""
+    standing = Feedback.objects.standing().filter(user=user, kind__in=kinds)
+    return standing.select_related("repo__fingerprint").order_by("-created_at", "-pk")
 
 
 def saved(user: User) -> QuerySet[Feedback]:
     return given(user, Feedback.Kind.SAVED).filter(repo__in=Repo.objects.nameable())
+
+
+def saved_but_withdrawn(user: User) -> QuerySet[Feedback]:
+    return given(user, Feedback.Kind.SAVED).filter(repo__in=Repo.objects.withdrawn_ids())

@@ -53,10 +53,12 @@ def record(user: User, shelf: Shelf) -> set[int]:
     return {each.repo_id for each in shown if each.visits == 1} if any(earlier.values()) else set()
 
 
+def ongoing(user: User) -> QuerySet[Visit]:
+    return Visit.objects.filter(user=user, seen_at__gt=timezone.now() - PAUSE)
+
+
 def _visit_start(user: User) -> datetime:
-    now = timezone.now()
-    ongoing = Visit.objects.filter(user=user, seen_at__gt=now - PAUSE).first()
-    return ongoing.started_at if ongoing else now
+    return ongoing(user).values_list("started_at", flat=True).first() or timezone.now()
 
 
 def _before(user: User, start: datetime) -> QuerySet:

@@ -1,4 +1,4 @@
-from recommender.models.feedback import Feedback, Mute, Report
+from recommender.models.feedback import Feedback, Mute, Preferences, Report
 from recommender.models.shown import Feed, FeedEntry, Impression, Visit
 from recommender.models.versions import SNAPSHOT_FORMAT, ModelVersion, Snapshot
 
@@ -10,6 +10,7 @@ __all__ = [
     "Impression",
     "ModelVersion",
     "Mute",
+    "Preferences",
     "Report",
     "Snapshot",
     "Visit",

@@ -1,10 +1,22 @@
 """What people tell the site about repos. All of it is private."""
 
 from django.conf import settings
+from django.contrib.postgres.fields import ArrayField
 from django.db import models
+from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
 from catalog.models import Repo
+
+
+class FeedbackQuerySet(models.QuerySet["Feedback"]):
+    def standing(self) -> "FeedbackQuerySet":
+        """Where feedback on a repo disagrees, the latest holds. Only saving and liking agree."""
+        later = Feedback.objects.filter(
+            user=OuterRef("user"), repo=OuterRef("repo"), created_at__gt=OuterRef("created_at")
+        )
+        agreeing = [Feedback.Kind.SAVED, Feedback.Kind.LIKED]
+        return self.exclude(Exists(later.exclude(kind__in=agreeing)) | (Exists(later) & ~Q(kind__in=agreeing)))
 
 
 class Feedback(models.Model):
@@ -20,6 +32,8 @@ class Feedback(models.Model):
     repo = models.ForeignKey(Repo, models.CASCADE, related_name="feedback")
     kind = models.CharField(max_length=10, choices=Kind)
     created_at = models.DateTimeField(default=timezone.now)
+
+    objects = FeedbackQuerySet.as_manager()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["user", "repo", "kind"], name="feedback_given_once")]
@@ -42,6 +56,20 @@ class Mute(models.Model):
 
     def __str__(self) -> str:
         return f"{self.kind} {self.name}"
+
+
+class Preferences(models.Model):
+    """How somebody has set up their own shelf."""
+
+    user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, primary_key=True)
+    controls = models.JSONField(default=dict, help_text="The dial and the filters, as a shelf's address gives them.")
+    interests = ArrayField(models.CharField(max_length=200), default=list, help_text="Those that they started from.")
+
+    class Meta:
+        verbose_name_plural = "preferences"
+
+    def __str__(self) -> str:
+        return f"Preferences of {self.user_id}"
 
 
 class Report(models.Model):

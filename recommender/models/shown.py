@@ -14,6 +14,8 @@ class Visit(models.Model):
     user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, primary_key=True)
     started_at = models.DateTimeField()
     seen_at = models.DateTimeField()
+    address = models.TextField(blank=True, db_default="", default="", help_text="The query of the shelf last read.")
+    pages = models.JSONField(db_default=[], default=list, help_text="Its picks, page by page, up to the one last read.")
 
     def __str__(self) -> str:
         return f"{self.user_id} at {self.seen_at}"

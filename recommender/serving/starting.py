@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import chain
 
 from django.db.models import Exists, OuterRef
 from django.http import QueryDict
@@ -19,11 +20,16 @@ PER_INTEREST = 6
 class Start:
     names: tuple[str, ...] = ()
     interests: tuple[str, ...] = ()
-    repos: tuple[Repo, ...] = ()  # What the interests stand for, then the named ones.
+    repos: tuple[Repo, ...] = ()  # The named ones.
+    seeds: tuple[Repo, ...] = ()  # What the interests stand for.
     unknown: tuple[str, ...] = ()
 
     def __bool__(self) -> bool:
         return bool(self.names or self.interests)
+
+    @property
+    def known_interests(self) -> list[str]:
+        return [slug for slug in self.interests if slug not in self.unknown]
 
     @property
     def pairs(self) -> list[tuple[str, str]]:
@@ -45,12 +51,18 @@ def read(query: QueryDict) -> Start:
         raise Refusal(f"A shelf can start from {MAX_PICKS} picks at most. Go back and remove some.")
     if any("\0" in name for name in names):
         raise Refusal("That is not the name of a repo.")
+    found = find(names)
+    repos = tuple(dict.fromkeys(found[name.lower()] for name in names if name.lower() in found))
+    unknown = [name for name in names if name.lower() not in found] + [slug for slug in slugs if slug not in INTERESTS]
+    return Start(names, slugs, repos, tuple(repo for repo in seeds(slugs) if repo not in repos), tuple(unknown))
+
+
+def seeds(slugs: Iterable[str]) -> list[Repo]:
+    """The repos that stand for these interests."""
     known = [slug for slug in slugs if slug in INTERESTS]
-    found = find([*names, *(name for slug in known for name in _names(slug))])
-    repos = [repo for slug in known for repo in [found[name] for name in _names(slug) if name in found][:PER_INTEREST]]
-    repos += [found[name.lower()] for name in names if name.lower() in found]
-    unknown = [name for name in names if name.lower() not in found] + [slug for slug in slugs if slug not in known]
-    return Start(names, slugs, tuple(dict.fromkeys(repos)), tuple(unknown))
+    found = find(name for slug in known for name in _names(slug))
+    each = ([found[name] for name in _names(slug) if name in found][:PER_INTEREST] for slug in known)
+    return list(dict.fromkeys(chain(*each)))
 
 
 def interests_on_offer() -> list[str]:

@@ -13,6 +13,7 @@ from django.views.decorators.http import require_POST
 from accounts.access import personal
 from recommender.feedback import feeds
 from recommender.models import Feed, FeedEntry
+from recommender.views.controls import checked_shelf, remembered
 
 # XML has no way to write these, and GitHub's descriptions do contain them.
 UNWRITABLE = dict.fromkeys([*range(32), 0xFFFE, 0xFFFF], " ")
@@ -30,7 +31,7 @@ class WeeklyPicks(FeedView):
         return get_object_or_404(Feed.objects.select_related("user"), token=token, user__is_active=True)
 
     def items(self, feed: Feed) -> list[FeedEntry]:
-        return feeds.entries(feed.user)
+        return feeds.entries(feed.user, checked_shelf(remembered(feed.user)).options())
 
     def item_title(self, entry: FeedEntry) -> str:
         return entry.repo.full_name.translate(UNWRITABLE)

@@ -14,7 +14,7 @@ from accounts.access import go, personal, previous_page
 from catalog.errors import Refusal
 from catalog.models import Repo
 from recommender import downloads
-from recommender.feedback import actions
+from recommender.feedback import actions, preferences
 from recommender.models import Feed, Feedback, Mute
 from recommender.serving import starting
 from recommender.views.forms import PAGE_SIZE, GiveFeedbackForm, complaint
@@ -54,9 +54,19 @@ def give_feedback(request: Any, user: User) -> HttpResponse:
 @require_POST
 @personal
 def keep_start(request: HttpRequest, user: User) -> HttpResponse:
-    actions.like_all(user, starting.read(request.POST).repos)
-    messages.success(request, "These now shape your own shelf. They are listed under Saved, as “More like this”.")
+    start = starting.read(request.POST)
+    actions.like_all(user, start.repos)
+    preferences.add_interests(user, start.known_interests)
+    messages.success(request, "These now shape your own shelf. You can take them back under Saved.")
     return redirect("home")
+
+
+@require_POST
+@personal
+def drop_interest(request: HttpRequest, user: User) -> HttpResponse:
+    preferences.remove_interest(user, request.POST.get("interest", ""))
+    messages.success(request, "That interest no longer shapes your shelf.")
+    return redirect("saved")
 
 
 @require_safe
@@ -69,6 +79,8 @@ def list_feedback(request: HttpRequest, user: User, kind: str = "saved") -> Http
         "lists": LISTS,
         "kind": kind,
         "page": Paginator(listed, 2 * PAGE_SIZE).get_page(request.GET.get("page")),
+        "withdrawn": actions.saved_but_withdrawn(user) if kind == Feedback.Kind.SAVED else (),
+        "preferences": preferences.of(user),
         "mutes": user.mutes.order_by("kind", "name"),
         "feed": Feed.objects.filter(user=user).first(),
     }

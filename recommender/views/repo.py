@@ -27,8 +27,8 @@ def repo(request: HttpRequest, owner: str, name: str) -> HttpResponse:
         messages.success(request, "Thank you. The operator of this site will see your report.")
         return redirect(repo)
     visitor = visitor_of(request.user)
-    together = serving.space.starred_together(repo, NEIGHBOURS, without=visitor.dismissed)
-    alike = serving.space.does_similar(repo, NEIGHBOURS, without=visitor.dismissed)
+    together = serving.space.starred_together(repo, NEIGHBOURS, visitor=visitor)
+    alike = serving.space.does_similar(repo, NEIGHBOURS, visitor=visitor)
     note_shown((each.pk for each in (repo, *together, *alike)), to=visitor.starrer)
     context = {
         "repo": repo,

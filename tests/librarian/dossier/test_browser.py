@@ -29,6 +29,7 @@ def test_the_page_is_whole_while_claude_writes_and_passes_axe(page, rounded_pers
     go_on = threading.Event()
     claude.default = lambda body: go_on.wait(20) and Reply("You keep django/django within reach.")
     sign_in(page, rounded_person)
+    page.route("**/dossier/portrait", lambda route: route.abort(), times=1)  # A request that is cut is sent again.
     page.goto("/dossier")
     portrait = page.get_by_role("region", name="Portrait")
 

@@ -79,3 +79,37 @@ def test_the_account_export_has_all_of_it_except_the_feeds_token(somebody):
     assert data["reports"][0]["note"] == "A note"
     assert (len(data["impressions"]), len(data["feed"]["entries"])) == (24, 10)
     assert feed.token not in json.dumps(data, cls=DjangoJSONEncoder)
+
+
+@pytest.mark.django_db
+@pytest.mark.parametrize(("first", "last"), [("saved", "dismissed"), ("dismissed", "saved"), ("liked", "ignored")])
+def test_feedback_that_later_feedback_contradicts_is_on_no_list_until_that_is_undone(first, last):
+    user, repo = make_person("test-reader"), Repo.objects.create(full_name="maker/tool")
+    for kind in (first, last):
+        actions.give(user, repo, kind)
+
+    assert [kind for kind in (first, last) if "maker/tool" in user.client.get(f"/saved/{kind}").text] == [last]
+    assert bool(user.client.get("/saved.json").json()) == (last == "saved")
+    assert [[each["kind"] for each in export(user)[key]] for key in ("feedback", "overridden_feedback")] == [
+        [last],
+        [first],
+    ]
+    actions.withdraw(user, repo, last)
+    assert "maker/tool" in user.client.get(f"/saved/{first}").text
+
+
+@pytest.mark.django_db
+def test_a_saved_repo_that_has_gone_is_listed_as_gone_and_can_be_removed():
+    user = make_person("test-reader")
+    actions.give(user, Repo.objects.create(full_name="maker/tool", gone=True), "saved")
+
+    page = user.client.get("/saved").text
+
+    assert "Gone from GitHub" in page
+    assert 'name="undo" value="saved:maker/tool"' in page
+    assert (
+        "Gone from"
+        not in user.client.post(
+            "/feedback", {"undo": "saved:maker/tool"}, headers={"Referer": "/saved"}, follow=True
+        ).text
+    )

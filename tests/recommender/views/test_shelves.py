@@ -2,6 +2,7 @@ import pytest
 
 from catalog.models import Repo, Starrer
 from catalog.sample.interests import INTERESTS
+from recommender.feedback import actions
 from recommender.feedback.visitors import visitor_of
 from recommender.models import Snapshot
 from recommender.picks import Options, View, Visitor
@@ -70,8 +71,9 @@ def test_picks_in_the_address_make_a_shelf(client, served):
     page = client.get("/?repo=Django/Django&repo=no/such&into=rust")
 
     chosen = [repo.full_name for repo in INTERESTS["rust"].repos[:6]] + ["django/django"]
-    liked = tuple(Repo.objects.named(name).get().pk for name in chosen)
-    assert cards(page) == names(shelves.shelf(Visitor(liked=liked)))
+    *seeds, liked = (Repo.objects.named(name).get().pk for name in chosen)
+    assert cards(page) == names(shelves.shelf(Visitor(liked=(liked,), seeds=tuple(seeds))))
+    assert "Picked from 1 repo and 1 interest." in page.text
     assert "<strong>no/such</strong> is not in this catalogue" in page.text
     assert client.get("/", {"repo": [f"a/{n}" for n in range(31)]}).status_code == 400
     assert client.get("/?repo=a%00b").status_code == 400
@@ -83,6 +85,57 @@ def test_somebody_without_stars_can_keep_their_picks(served):
     preview = cards(newcomer.client.get("/?into=react"))
 
     assert cards(newcomer.client.post("/feedback/start", {"into": "react"}, follow=True)) == preview
+    assert not newcomer.feedback.exists()
+    assert 'value="react"' in newcomer.client.get("/saved").text
+    newcomer.client.post("/feedback/interest", {"interest": "react"})
+    assert "No stars to go on yet" in newcomer.client.get("/").text
+
+
+def test_the_home_page_offers_interests_and_one_is_never_taken_for_likes(client, served):
+    assert 'href="/?into=python-web"' in client.get("/").text
+
+    page = client.get("/?into=python-web")
+
+    assert "you liked" not in page.text
+    assert "you starred" not in page.text
+    assert set(cards(page)) & {repo.full_name for repo in INTERESTS["python-web"].repos[:6]}
+
+
+def test_what_stays_off_their_own_shelf_stays_off_a_picked_one_which_has_buttons(client, somebody):
+    address = "/?repo=django/django"
+    starred = set(somebody.starrer.stars.values_list("repo__full_name", flat=True))
+    assert starred & set(cards(client.get(address)))
+    owned, muted, tagged, *_ = (Repo.objects.named(name).get() for name in cards(somebody.client.get(address)))
+    Starrer.objects.filter(pk=somebody.starrer.pk).update(login=owned.owner)
+    actions.mute(somebody, "owner", muted.owner)
+    actions.mute(somebody, "topic", tagged.topics[0])
+
+    page = somebody.client.get(address)
+
+    assert not set(cards(page)) & {*starred, str(owned), str(muted), str(tagged)}
+    assert "aria-pressed" in page.text
+    assert "You have muted the topic" in somebody.client.get("/", {"topic": tagged.topics[0]}).text
+
+
+def test_adding_or_removing_a_pick_keeps_the_view_and_filters(client, served):
+    page = client.get("/?repo=django/django&into=rust&view=gems&language=Go").text
+
+    assert '"/?into=rust&amp;view=gems&amp;language=Go"' in page
+    assert 'into=editors&amp;view=gems&amp;language=Go"' in page
+    assert '<input type="hidden" name="language" value="Go">' in page
+    added = client.get("/suggest?into=rust&view=gems&language=Go&add=django/django")
+    assert added.url == "/?into=rust&repo=django%2Fdjango&view=gems&language=Go"
+    assert client.get("/", headers={"HX-Request": "true"})["HX-Redirect"] == "/"
+
+
+def test_feedback_on_a_later_page_brings_back_nothing_from_the_earlier_ones(somebody):
+    first, second = (cards(somebody.client.get(address)) for address in ("/", "/?page=2"))
+    for name in second[:3]:
+        somebody.client.post("/feedback", {"do": f"liked:{name}"})
+
+    second, third = (cards(somebody.client.get(f"/?page={number}")) for number in (2, 3))
+
+    assert len({*first, *second, *third}) == 72
 
 
 def test_interests_divide_the_stars_and_outlast_feedback(somebody):
@@ -102,7 +155,8 @@ def test_interests_divide_the_stars_and_outlast_feedback(somebody):
     assert [each.slug for each in after] == [each.slug for each in found]
     liked = Repo.objects.named(picks[0]).get()
     assert set(after[found.index(python)].repo_ids) == {*python.repo_ids, liked.pk} - {django.pk}
-    assert "no longer on this shelf" in somebody.client.get("/?interest=gone").text
+    unknown = somebody.client.get("/?interest=gone")
+    assert (unknown.status_code, python.name in unknown.text) == (404, True)
 
 
 def test_pages_admit_to_the_sample_and_to_missing_text_vectors(client, served):
@@ -137,5 +191,8 @@ def test_a_repo_page_has_both_kinds_of_neighbours_and_none_that_was_dismissed(cl
     assert neighbour not in cards(somebody.client.get("/r/django/django"))
     assert neighbour in cards(client.get("/?repo=django/django"))
     assert neighbour not in cards(somebody.client.get("/?repo=django/django"))
+    other = Repo.objects.named(cards(somebody.client.get("/r/django/django"))[0]).get()
+    actions.mute(somebody, "topic", other.topics[0])
+    assert other.full_name not in cards(somebody.client.get("/r/django/django"))
     assert client.get("/r/no/such").status_code == 404
     assert client.get("/waiting")["HX-Refresh"] == "true"

@@ -1,7 +1,12 @@
 import pytest
+from django.template.loader import render_to_string
 
+from catalog.filters import RepoFilter
 from catalog.models import Fingerprint, Repo
+from librarian.search.display import display
+from librarian.search.query import Query
 from recommender.templatetags.pages import compact, odds, pitch
+from recommender.versions.readiness import Readiness
 
 
 @pytest.mark.parametrize(
@@ -30,3 +35,11 @@ def test_numbers_are_given_no_more_exactly_than_they_deserve():
         "less than 1 in 1,000",
         *(f"about {chance}" for chance in ("1 in 1,000", "1 in 100", "1 in 30", "1 in 4", "6 in 10", "9 in 10")),
     ]
+
+
+def test_counts_read_as_english():
+    ready = {"readiness": Readiness(people=90, stars=1), "snapshot": {"repos": 5, "version": {"sample": True}}}
+
+    assert "1 star by 90 people." in render_to_string("components/banner.html", ready)
+    assert "90, which is enough" in render_to_string("components/readiness.html", ready)
+    assert display(Query(only=RepoFilter(min_stars=1))).chips == ["at least 1 star"]

@@ -61,6 +61,18 @@ def test_a_list_of_repos_makes_a_shelf_without_them(client, served, names):
     assert not set(many) & set(names(client.post("/api/v1/shelf", {"repos": many}, content_type="application/json")))
 
 
+def test_the_next_page_of_a_posted_list_is_never_a_strangers_shelf(client, served, names):
+    def post(address, repos):
+        return client.post(address, {"repos": repos}, content_type="application/json")
+
+    many = list(Repo.objects.order_by("pk").values_list("full_name", flat=True)[:40])
+    short, long = (post("/api/v1/shelf", repos).json()["next"] for repos in (many[:3], many))
+
+    assert names(client.get(short)) == names(post(short, many[:3])) == names(post("/api/v1/shelf?page=2", many[:3]))
+    assert "Post the same list" in client.get(long).json()["detail"]
+    assert names(post(long, many)) == names(post("/api/v1/shelf?page=2", many))
+
+
 def test_bad_input_gets_a_sentence_that_names_the_cause(client, somebody):
     gets = {
         f"{SHELF}?limit=0": (400, "limit: "),

@@ -61,11 +61,11 @@ class Compare(APIView):
 class Similar(APIView):
     @extend_schema(operation_id="similar", summary="Repos like one repo")
     def get(self, request: Request, owner: str, name: str) -> Response:
-        """With a token, those that you dismissed are left out."""
+        """With a token, what you dismissed or muted is left out."""
         asked = checked(SimilarForm, request.query_params).cleaned_data
         repo = _repo(owner, name)
         visitor = visitor_of(request.user)
-        repos = NEIGHBOURS[asked["by"]](repo, asked["limit"], visitor.dismissed)
+        repos = NEIGHBOURS[asked["by"]](repo, asked["limit"], visitor=visitor)
         note_shown((each.pk for each in repos), to=visitor.starrer)
         return Response(SimilarSerializer({"results": repos}).data)
 

@@ -1,6 +1,7 @@
 """The three kinds of shelf. None is logged as shown, since a program's call is not a look."""
 
 from collections.abc import Sequence
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.exceptions import NotFound
@@ -10,10 +11,11 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from accounts.syncing.lookup import find_starrer
+from catalog.errors import Refusal
 from catalog.models import Repo
 from catalog.sample.interests import INTERESTS
 from recommender import serving
-from recommender.feedback.visitors import visitor_of
+from recommender.feedback.visitors import visitor_from, visitor_of
 from recommender.models import ModelVersion
 from recommender.picks import Visitor
 from recommender.serving import starting
@@ -22,6 +24,7 @@ from unstarred_site.api.openapi import parameters
 from unstarred_site.api.paging import next_page
 from unstarred_site.api.serializers import RepoListSerializer, ShelfSerializer
 
+LISTED = "posted"
 described = extend_schema(tags=["shelves"], parameters=parameters(PagedShelfForm), responses=ShelfSerializer)
 
 
@@ -57,7 +60,9 @@ class PickedShelf(APIView):
     )
     def get(self, request: Request) -> Response:
         start = starting.read(request.query_params)
-        return _picked(request, start.repos, start.unknown)
+        if LISTED in request.query_params:
+            raise Refusal("This is a page of a list that was posted. Post the same list to this address.")
+        return _picked(request, start.repos, start.unknown, start.seeds)
 
     @extend_schema(operation_id="listed_shelf", summary="A shelf from a list of repos", request=RepoListSerializer)
     def post(self, request: Request) -> Response:
@@ -67,13 +72,24 @@ class PickedShelf(APIView):
         names = body.validated_data["repos"]
         found = starting.find(names)
         repos = [found[name.lower()] for name in names if name.lower() in found]
-        return _picked(request, repos, [name for name in names if name.lower() not in found])
+        response = _picked(request, repos, [name for name in names if name.lower() not in found])
+        if address := response.data["next"]:
+            response.data["next"] = _with_list(address, names)
+        return response
 
 
-def _picked(request: Request, repos: Sequence[Repo], unknown: Sequence[str]) -> Response:
-    if unknown and not repos:
+def _with_list(address: str, names: Sequence[str]) -> str:
+    """So that a GET of it gives the same shelf or, if the list is too long for that, none."""
+    parts = urlsplit(address)
+    kept = [pair for pair in parse_qsl(parts.query) if pair[0] not in ("repo", "into", LISTED)]
+    listed = [("repo", name) for name in names] if len(names) <= starting.MAX_PICKS else [(LISTED, str(len(names)))]
+    return parts._replace(query=urlencode(kept + listed)).geturl()
+
+
+def _picked(request: Request, repos: Sequence[Repo], unknown: Sequence[str], seeds: Sequence[Repo] = ()) -> Response:
+    if unknown and not (repos or seeds):
         raise NotFound(f"No repo here is called {unknown[0]}, and no other name that you gave is known.")
-    visitor = Visitor(liked=tuple(repo.pk for repo in repos), hidden=frozenset(visitor_of(request.user).dismissed))
+    visitor = visitor_from(request.user, repos, seeds)
     return _shelf(request, checked(PagedShelfForm, request.query_params), visitor, unknown)
 
 
