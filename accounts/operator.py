@@ -10,7 +10,8 @@ from accounts.syncing import sync
 from accounts.syncing.lookup import find_starrer, parse_login
 from catalog.github.client import token_owner
 from catalog.github.errors import GitHubError
-from catalog.github.starrers import store_person
+from catalog.github.records import Person
+from catalog.github.starrers import set_private, store_person
 
 USERNAME = "operator@localhost"  # No GitHub login has an @.
 
@@ -30,13 +31,24 @@ def link_to_token_owner(user: User) -> None:
     typed = account.starrer if account else None
     with suppress(GitHubError):
         if (owner := token_owner()) and (typed is None or typed.github_id == owner.id):
-            sync.begin(link(user, store_person(owner), Account.Proof.SITE_TOKEN))
+            _link_owner(user, owner)
 
 
 def link_to_login(user: User, text: str) -> None:
     """Raises a Refusal if there is no such person with public stars."""
     owner = token_owner()
     if owner and owner.login.lower() == parse_login(text).lower():
-        sync.begin(link(user, store_person(owner), Account.Proof.SITE_TOKEN))
+        _link_owner(user, owner)
     else:
         sync.queue(Account.objects.filter(pk=link(user, find_starrer(text), Account.Proof.NONE).pk))
+
+
+def _link_owner(user: User, owner: Person) -> None:
+    """Only a call without the token can tell that their stars are public, and that quota may be what held them up.
+
+    So after a hold-up they count as private until it has answered, and the token can read on meanwhile.
+    """
+    starrer = store_person(owner)
+    if sync.held_up().filter(user=user, starrer=starrer, proof=Account.Proof.NONE).update(checked_at=None):
+        set_private(starrer, True)
+    sync.begin(link(user, starrer, Account.Proof.SITE_TOKEN))

@@ -21,10 +21,10 @@ def test_after_a_lapsed_sign_in_every_post_leads_back_to_the_page_that_it_came_f
     sent = {path: back_from(url) for path, url in answers.items() if url.startswith("/sign-in?")}
     assert {"/feedback", "/account/sync/now", "/account/delete", "/dossier/portrait", "/feed"} <= set(sent)
     assert set(sent.values()) == {HERE}
-    assert "nothing was changed" in client.get("/sign-in").text
 
 
 def test_a_page_is_come_back_to_and_another_sites_is_not(client):
     assert back_from(client.get("/saved/liked?page=2").url) == "/saved/liked?page=2"
     assert back_from(client.post("/feedback", headers={"Referer": "http://elsewhere.invalid/"}).url) == "/"
     assert back_from(client.post("/feedback", headers={"Referer": HERE, "HX-Request": "true"})["HX-Redirect"]) == HERE
+    assert "nothing was changed" in client.get("/sign-in").text

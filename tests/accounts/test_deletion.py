@@ -65,7 +65,7 @@ def test_removal_during_a_sync_ends_it(github, sign_in_as, client):
     sign_in_as(github.person("reader", 101))
     call_command("remove_login", "reader")
     run_tasks()
-    assert (Star.objects.count(), client.get("/account/sync").text) == (0, "")
+    assert (Star.objects.count(), "were deleted" in client.get("/account/sync").text) == (0, True)
 
 
 def test_the_operator_removes_a_login_in_the_admin(github, admin_client):

@@ -5,6 +5,7 @@ from django.test import Client
 from accounts import deletion
 from accounts.models import Account
 from accounts.people import starrer_of
+from accounts.syncing.sync import UNCHECKED
 from tests.fixtures.github import run_tasks
 from unstarred_site.http.operator_link import new_link
 from unstarred_site.operations import schedule
@@ -15,8 +16,10 @@ def restart():
     run_tasks()
 
 
-@pytest.mark.parametrize(("owner", "proof"), [("reader", "site-token"), ("another", "none")])
-def test_a_new_token_takes_up_a_sync_that_had_spent_the_anonymous_quota(github, client, settings, owner, proof):
+@pytest.mark.parametrize(("owner", "proof", "problem"), [("reader", "site-token", UNCHECKED), ("another", "none", "")])
+def test_a_new_token_takes_up_a_sync_that_had_spent_the_anonymous_quota(
+    github, client, settings, owner, proof, problem
+):
     github.person("reader", 450)
     github.person("another", 1)
     client.get(new_link(""))
@@ -30,7 +33,7 @@ def test_a_new_token_takes_up_a_sync_that_had_spent_the_anonymous_quota(github, 
 
     account = Account.objects.get()
     assert (account.starrer.login, account.starrer.stars.count()) == ("reader", 450)
-    assert (account.proof, account.problem) == (proof, "")
+    assert (account.proof, account.stage, account.problem) == (proof, "idle", problem)
 
 
 def test_an_operator_who_signed_in_before_there_was_a_token_gets_its_owners_stars(github, client, settings):

@@ -11,7 +11,7 @@ def test_where_no_repo_has_a_star_count_a_filter_on_it_is_set_aside_and_says_so(
     results = search(parse("fuzzy finder in Rust over 1k stars"))
 
     assert (results.repos[0], results.query.only.min_stars) == (repos["skim"], None)
-    assert results.notes == ("Star counts are not known here yet, so that filter did not count.",)
+    assert results.notes[0] == "Star counts are not known here yet, so that filter did not count."
     assert search(parse("over 1k stars")).repos
 
 

@@ -3,7 +3,6 @@ from datetime import timedelta
 import pytest
 from django.contrib.auth.models import User
 from django.db.models import F
-from recommender.snapshots import SAMPLE_KEPT_BY
 
 from catalog.models import Repo
 from catalog.sample.store import remove_sample
@@ -11,6 +10,7 @@ from recommender.feedback import actions, impressions
 from recommender.feedback.tidy import tidy
 from recommender.models import Impression, Visit
 from recommender.picks import Pick, Shelf
+from recommender.versions.snapshots import SAMPLE_KEPT_BY
 from tests.fixtures.people import cards
 
 pytestmark = pytest.mark.django_db
