@@ -8,6 +8,7 @@ from datetime import date
 from django.db.models import Q
 
 from catalog.health import unmaintained
+from catalog.languages import spelt
 
 # Descriptions are told apart by the blocks of Unicode that they draw on.
 SCRIPTS = {"cjk": r"[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]", "cyrillic": r"[\u0400-\u04ff]"}
@@ -86,7 +87,7 @@ def _any(condition: Callable[[str], Q], listed: str) -> Q:
 
 
 def _language(name: str) -> Q:
-    return Q(language__iexact=name)
+    return Q(language__iexact=spelt(name))
 
 
 def _owner(name: str) -> Q:

@@ -9,9 +9,9 @@ import unicodedata
 from collections.abc import Iterable
 from functools import cache
 
+from catalog.languages import LANGUAGES
 from catalog.models import Repo
 from librarian.models import Entry
-from librarian.search.languages import LANGUAGES
 from librarian.search.matching import shares
 
 # A full stop that follows a list's number, or that a slash is about to follow, ends no sentence.

@@ -9,8 +9,8 @@ from django import forms
 
 from catalog.errors import Refusal
 from catalog.filters import RepoFilter, entries
+from catalog.languages import LANGUAGES
 from catalog.vocabulary import CATEGORIES, MATURITIES
-from librarian.search.languages import LANGUAGES
 from librarian.search.query import MAX_ANCHORS, MAX_RESULTS, MAX_STARS, MAX_TEXT, NAME, Query
 from recommender.views.forms import complaint
 

@@ -11,10 +11,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+from catalog.languages import LANGUAGE
 from catalog.models import Repo
 from librarian.search import phrases, qualifiers, references
 from librarian.search.conditions import END, Changes, Context, Match, Unreadable, opposite, words
-from librarian.search.languages import LANGUAGE
 from librarian.search.wording import ALONE, NOT, SOFTWARE, STOP, THINGS
 
 RULES = [*qualifiers.RULES, *phrases.RULES, *references.RULES]

@@ -6,11 +6,11 @@ from dataclasses import replace
 from typing import Any
 
 from catalog.filters import entries
+from catalog.languages import LANGUAGES
 from catalog.models import Repo
 from librarian.search import grammar
 from librarian.search.conditions import BOUNDS, OPPOSITES, Changes
 from librarian.search.forms import GITHUB, BadQuery, QueryForm, query_from
-from librarian.search.languages import LANGUAGES
 from librarian.search.query import MAX_ANCHORS, MAX_RESULTS, MAX_TEXT, Query
 from librarian.search.wording import SOFTWARE, THINGS
 

@@ -5,12 +5,13 @@ from statistics import median_low
 
 from django.db.models import Count, Max
 
+from catalog import languages
 from catalog.health import IDLE
+from catalog.languages import LANGUAGE, PLATFORMS
 from catalog.models import Repo
 from catalog.vocabulary import CATEGORIES, MATURITIES
-from librarian.search import languages, licenses
+from librarian.search import licenses
 from librarian.search.conditions import DAY, END, Changes, Context, Match, Rules, Unreadable
-from librarian.search.languages import LANGUAGE, PLATFORMS
 from librarian.search.licenses import LICENSE
 from librarian.search.quantities import COUNT, RELATIVE, TIME, count, days, period
 from librarian.search.wording import ALONE, SOFTWARE, STOP, THINGS, listed

@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+from catalog.languages import spelt
 from catalog.vocabulary import CATEGORIES, MATURITIES
 from librarian.search.conditions import BOUNDS, Changes, Context, Match, Rules, Unreadable
-from librarian.search.languages import spelt
 from librarian.search.licenses import spdx
 from librarian.search.quantities import COUNT, ISO, count, days
 

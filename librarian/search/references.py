@@ -2,9 +2,9 @@
 
 import re
 
+from catalog.languages import LANGUAGE
 from librarian.search.conditions import END, Changes, Context, Match, Rules
 from librarian.search.forms import BadQuery
-from librarian.search.languages import LANGUAGE
 from librarian.search.quantities import NUMBERS
 from librarian.search.query import MAX_ANCHORS, NAME
 from librarian.search.wording import ALONE, SOFTWARE, STOP, THINGS

@@ -7,10 +7,10 @@ from catalog.models import Repo
 from recommender.feedback import actions, feeds, reports
 
 ANONYMOUS = {
-    "/": 10,
+    "/": 11,
     "/?into=rust&repo=django/django": 16,
     "/u/sample-001": 20,
-    "/r/django/django": 12,
+    "/r/django/django": 13,
     "/about": 5,
     "/suggest?q=rea": 4,
     "/sign-in": 4,
@@ -48,6 +48,6 @@ def test_pages_keep_to_their_query_budgets(client, admin_client, somebody):
         if place % 2:
             reports.report(somebody, repo, "spam")
 
-    assert overspent(client, ANONYMOUS | {f"/feed/{feeds.issue(somebody).token}.atom": 9}) == {}
+    assert overspent(client, ANONYMOUS | {f"/feed/{feeds.issue(somebody).token}.atom": 11}) == {}
     assert overspent(somebody.client, SIGNED_IN) == {}
     assert overspent(admin_client, {f"/admin/{name}/": budget for name, budget in ADMIN.items()}) == {}

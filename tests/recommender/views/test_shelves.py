@@ -44,6 +44,7 @@ def test_a_filter_fills_the_page_and_pages_do_not_overlap(somebody):
     assert second
     assert not set(first) & set(second)
     assert {repo.language for repo in Repo.objects.named(*first, *second)} == {"Go"}
+    assert cards(somebody.client.get("/?language=golang")) == first
     assert "clear them all" in somebody.client.get("/?language=Go&topic=django").text
 
 

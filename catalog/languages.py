@@ -1,4 +1,4 @@
-"""The languages that the parser knows, by what people call them."""
+"""Programming languages, by what people call them."""
 
 import re
 
