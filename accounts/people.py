@@ -19,6 +19,11 @@ def starrer_of(user: AbstractBaseUser | AnonymousUser) -> Starrer | None:
     return account.starrer
 
 
+def is_private(user: AbstractBaseUser | AnonymousUser) -> bool:
+    """Whether what this visitor looks at must change nothing that others can see."""
+    return bool((starrer := starrer_of(user)) and starrer.private)
+
+
 @transaction.atomic
 def link(user: User, starrer: Starrer, proof: Account.Proof) -> Account:
     """From now on these stars are this user's, and their own sync keeps them fresh. Typing a login enrols nobody."""

@@ -23,6 +23,7 @@ class Visitor:
     liked: tuple[int, ...] = ()  # Count as their newest stars, the latest last.
     seeds: tuple[int, ...] = ()  # Stand for an interest that they chose. They steer the shelf, and may be on it.
     dismissed: tuple[int, ...] = ()  # Close relatives of these sink. The latest last.
+    private_viewer: bool = False  # A private person is looking at a shelf that is not from their stars.
     ignored: frozenset[int] = frozenset()  # Their stars that have no influence.
     hidden: frozenset[int] = frozenset()
     muted_owners: frozenset[str] = frozenset()  # In lower case.

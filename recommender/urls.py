@@ -1,12 +1,13 @@
 from django.urls import path, re_path
 
-from recommender.views import about, controls, feed, feedback, refusals, repo, shelf
+from recommender.views import about, controls, details, feed, feedback, refusals, repo, shelf
 
 urlpatterns = [
     path("", shelf.home, name="home"),
     path("u", shelf.public, name="look-up"),
     path("u/<path:login>", shelf.public, name="shelf"),
     path("r/<owner>/<name>", repo.repo, name="repo"),
+    path("details", details.details, name="details"),
     path("about", about.about, name="about"),
     path("waiting", refusals.waiting, name="waiting"),
     path("feedback", feedback.give_feedback, name="feedback"),

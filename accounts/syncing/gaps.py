@@ -22,6 +22,7 @@ TOPICS, LANGUAGES = 3, 2  # Two searches each: GitHub allows ten a minute withou
 ENOUGH = 500  # Repos that the person hasn't starred, for one interest.
 NEW = timedelta(days=90)
 CACHE_SECONDS = 24 * 3600
+RESERVE = 0.5  # Without a token, the details of the repos on their shelf come from the same quota.
 
 
 def search_for_gaps(starrer_id: int) -> None:
@@ -67,6 +68,6 @@ def _search(query: str) -> list[int]:
     key = f"searched:{sha256(query.encode()).hexdigest()}"
     if cache.get(key):
         return []
-    found = store_repos(site_client().search(query))
+    found = store_repos(site_client(RESERVE).search(query))
     cache.set(key, True, CACHE_SECONDS)
     return list(found.values())

@@ -4,6 +4,7 @@ from contextlib import ExitStack, suppress
 
 from catalog import jobs
 from catalog.crawl.crawler import Crawler
+from catalog.details import queue
 from catalog.errors import Refusal
 from catalog.github.credentials import ANONYMOUS, site_credential
 from catalog.jobs.progress import Progress
@@ -21,6 +22,7 @@ def crawl(minutes: float) -> str:
         try:
             crawler.run()
         finally:
+            queue.resume()
             if crawler.report.stars:
                 jobs.start("refresh", again=True)
         summary = f"{crawler.report} {crawler.report.ending}"

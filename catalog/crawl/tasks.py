@@ -11,11 +11,13 @@ from django.utils import timezone
 from catalog.crawl import archive
 from catalog.crawl.people import RESERVE
 from catalog.crawl.plan import Rank, add_tasks
+from catalog.details import queue
+from catalog.details.asking import ask_alone
+from catalog.details.store import store_answers
 from catalog.github.client import public_client, site_client
 from catalog.github.errors import NotFound
 from catalog.github.records import Person
 from catalog.github.store import store_repos
-from catalog.identity import merge
 from catalog.models import CrawlTask, Readme, Repo, Starrer
 
 Kind = CrawlTask.Kind
@@ -56,15 +58,12 @@ def _own_repos(starrer: Starrer) -> None:
 def _details(repo: Repo) -> None:
     """The README is asked for only after the repo is seen to be public, since GITHUB_TOKEN may see private ones."""
     client = site_client(RESERVE)
-    try:
-        details = client.repo(repo.full_name, repo.github_id)
-    except NotFound:
-        Repo.objects.filter(pk=repo.pk).update(gone=True)
-        Readme.objects.filter(repo=repo).delete()
+    details = ask_alone(client, repo.full_name, repo.github_id)
+    keys = store_answers({repo: details})
+    if not details:
         return
-    key = store_repos([details])[details.id]
-    if key != repo.pk and Repo.objects.filter(pk=repo.pk).exists():  # Imported under an old name.
-        merge(repo, into=key)
+    key = keys[details.id]
+    add_tasks(Kind.BATCH, [Repo(pk=key)], queue.Rank.RELEASE)
     fetched = {"text": client.readme(details.full_name), "fetched_at": timezone.now()}
     readme, created = Readme.objects.get_or_create(repo_id=key, defaults=fetched)
     if not created and readme.text != fetched["text"]:  # Otherwise it keeps the date on which it was first known.

@@ -1,14 +1,14 @@
 """The calls that the site makes to GitHub's API. Each raises a GitHubError or returns plain records."""
 
 import base64
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeVar
 from urllib.parse import parse_qs, quote, urlsplit
 
 from django.core.cache import cache
 
-from catalog.github import records
+from catalog.github import graphql, records
 from catalog.github.credentials import ANONYMOUS, Credential, oauth_app, site_credential, site_token
 from catalog.github.errors import NotFound, Unavailable
 from catalog.github.records import PAGE_SIZE, Person, RepoDetails, StarPage
@@ -26,6 +26,7 @@ OWNER_SECONDS = 30 * 24 * 3600
 class Client:
     credential: Credential
     reserve: float = 0  # The share of the quota to leave for those who are waiting at a page.
+    timeout: float = 15  # Seconds.
 
     def me(self) -> Person:
         return self._get("/user", records.person)
@@ -59,6 +60,11 @@ class Client:
             raise NotFound(f"{full_name} is private.")
         return details
 
+    def repos(self, full_names: Sequence[str]) -> dict[str, RepoDetails | None]:
+        """Up to 50, for one point. It needs a token or an app."""
+        response = self._send("POST", "/graphql", json={"query": graphql.query(full_names)})
+        return _parse(response, lambda body: graphql.answers(full_names, body))
+
     def readme(self, full_name: str) -> str:
         """Empty if there is none."""
         try:
@@ -85,7 +91,7 @@ class Client:
     def _send(self, method: str, path: str, **options: Any) -> "Response":
         from catalog.github.transport import send  # githubkit takes half a second to import.
 
-        return send(self.credential, self.reserve, method, path, **options)
+        return send(self.credential, self.reserve, method, path, self.timeout, **options)
 
 
 def site_client(reserve: float = 0) -> Client:

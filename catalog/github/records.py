@@ -83,6 +83,10 @@ def repo(data: Json | None) -> RepoDetails | None:
     )
 
 
+def release(tag: str | None, published_at: str | None) -> Release:
+    return Release(clean(tag)[:100], _moment(published_at))
+
+
 def repos(entries: Iterable[Json]) -> list[RepoDetails]:
     return [details for entry in entries if (details := repo(entry))]
 

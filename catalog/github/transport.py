@@ -17,24 +17,28 @@ from catalog.github.credentials import Credential
 from catalog.github.errors import BadCredentials, Forbidden, NotFound, Unavailable
 
 API_VERSION = "2026-03-10"
-TIMEOUT = httpx.Timeout(15, connect=5)
+RESOURCES = {"search": "search", "graphql": "graphql"}  # By the start of the path. The rest is "core".
 
 
-def send(credential: Credential, reserve: float, method: str, path: str, **options: Any) -> httpx.Response:
+def send(
+    credential: Credential, reserve: float, method: str, path: str, timeout: float, **options: Any
+) -> httpx.Response:
     """A request with a `reserve` is a background one: it waits its turn and leaves that share of the quota."""
-    allowance = quota.check(credential.name, "search" if path.startswith("/search/") else "core", reserve)
+    resource = RESOURCES.get(path.split("/")[1], "core")
+    allowance = quota.check(credential.name, resource, reserve)
     if reserve:
         quota.wait_for_turn(allowance)
     headers = {"X-GitHub-Api-Version": API_VERSION} | options.pop("headers", {})
     try:
-        response = _github(credential).request(method, path, headers=headers, **options).raw_response
+        response = _github(credential, timeout).request(method, path, headers=headers, **options).raw_response
     except RequestFailed as failure:
         response = failure.response.raw_response
     except (RequestError, ValueError) as failure:
         raise Unavailable("GitHub can't be reached just now.") from failure
 
     status = response.status_code
-    if status == 429 or (status == 403 and _is_rate_limit(response)):
+    spent = resource == "graphql" and re.search(r'"type":\s*"RATE_LIMIT', response.text)  # Its status is 200.
+    if spent or status == 429 or (status == 403 and _is_rate_limit(response)):
         raise quota.pause(allowance, response.headers)
     if status == 401:
         raise BadCredentials(f"GitHub rejected this site's {credential.name}. It may have expired.")
@@ -54,13 +58,13 @@ def local_path(url: str) -> str:
     return "/" + target.raw_path.removeprefix(api.raw_path).decode()
 
 
-def _github(credential: Credential) -> GitHubCore:
+def _github(credential: Credential, timeout: float) -> GitHubCore:
     auth: Any = credential.secret or None
     return GitHubCore(
         OAuthAppAuthStrategy(credential.client_id, auth) if credential.client_id else auth,
         base_url=settings.GITHUB_API_URL,
         user_agent="unstarred",
-        timeout=TIMEOUT,
+        timeout=httpx.Timeout(timeout, connect=timeout / 3),
         ssl_verify=_certificates(),
         http_cache=False,
         auto_retry=_retry_server_error_once,

@@ -75,6 +75,7 @@ class CrawlTask(models.Model):
         SEARCH = "search"
         OWN_REPOS = "own-repos"
         DETAILS = "details"
+        BATCH = "batch"  # Details again, but read by the fast workers, many at once.
 
     name = models.CharField(max_length=100, primary_key=True, help_text="The kind and the subject.")
     kind = models.CharField(max_length=10, choices=Kind)

@@ -1,3 +1,5 @@
+from collections.abc import Iterable
+
 from django.contrib.postgres.fields import ArrayField
 from django.contrib.postgres.indexes import GinIndex
 from django.db import models
@@ -51,6 +53,13 @@ class RepoQuerySet(models.QuerySet["Repo"]):
 
     def named(self, *full_names: str) -> "RepoQuerySet":
         return self.alias(key=Lower("full_name")).filter(key__in=[name.lower() for name in full_names])
+
+    def by_name(self, full_names: Iterable[str]) -> dict[str, "Repo"]:
+        """By these names in lower case. One that no repo has now leads to the repo that had it."""
+        names = {name.lower() for name in full_names}
+        found = {repo.full_name.lower(): repo for repo in self.named(*names)}
+        former = self.annotate(former=models.F("former_names__name")).filter(former__in=names - found.keys())
+        return found | {repo.former: repo for repo in former}
 
 
 class Repo(models.Model):

@@ -51,7 +51,7 @@ def files_in(path: Path, pattern: re.Pattern[str]) -> Iterator[File]:
 def _walk(folder: Path) -> Iterator[tuple[str, int, Opener]]:
     for parent, _, names in os.walk(folder.resolve(), followlinks=True):
         for file in (Path(parent, name) for name in names):
-            yield str(file), file.stat().st_size, partial(file.open, "rb")
+            yield str(file), file.stat().st_size, partial(open, file, "rb")
 
 
 def _unpack(file: Path) -> Iterator[tuple[str, int, Opener]]:

@@ -34,6 +34,11 @@ class Query:
     def __bool__(self) -> bool:
         return self != Query() or bool(self.unread)
 
+    @property
+    def names(self) -> tuple[str, ...]:
+        """Of all the repos that it refers to."""
+        return (*self.like, *self.unlike, *self.compare, *filter(None, [self.alternative_to]))
+
     def params(self) -> dict[str, Any]:
         """The fields that are set, as flat JSON that `forms.query_from` reads back."""
         fields = asdict(self)

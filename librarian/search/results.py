@@ -79,7 +79,9 @@ def load(ids: list[int], visitor: Visitor, query: Query = Query()) -> list[Repo]
 
 def resolve(name: str) -> Repo | None:
     repos = Repo.objects.showable().select_related("fingerprint")
-    return (repos.named(name) if "/" in name else repos.filter(pk__in=best_known(name, repos))).first()
+    if "/" in name:
+        return repos.by_name([name]).get(name.lower())
+    return repos.filter(pk__in=best_known(name, repos)).first()
 
 
 class _Search:

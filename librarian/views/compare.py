@@ -4,6 +4,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
+from accounts.named_repos import find_repos
 from librarian.search.comparison import compare, names_in
 from librarian.search.forms import BadQuery
 from librarian.search.query import MAX_ANCHORS, MAX_TEXT
@@ -17,6 +18,7 @@ def compare_page(request: HttpRequest) -> HttpResponse:
     try:
         names = names_in(typed)
         if len(names) > 1:
+            find_repos(names, request)
             context |= {"comparison": compare(names, visitor_of(request.user)), "words": " ".join(names)}
         elif names:
             context["typed"] = f"{names[0]}, "  # From a repo's page, with the others still to be named.

@@ -6,6 +6,7 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_safe
 
+from accounts.named_repos import find_repos
 from librarian.search.display import display, to_correct
 from librarian.search.forms import BadQuery
 from librarian.search.parser import EXAMPLES, read
@@ -33,6 +34,7 @@ def search_page(request: HttpRequest) -> HttpResponse:
         return redirect(reverse("compare", query={"repos": ",".join(query.compare)}))
     if query:
         limit = MOST if request.GET.get("all") else PAGE_SIZE
+        find_repos(query.names, request)
         results = search(query, visitor_of(request.user), limit)
         context |= {
             "results": results,

@@ -5,6 +5,7 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_safe
 
+from accounts.named_repos import find_repos
 from catalog.errors import Refusal
 from librarian.search.suggestions import suggestions
 from recommender.serving import starting
@@ -26,6 +27,8 @@ def suggest(request: HttpRequest) -> HttpResponse:
     repos = suggestions(typed)
     if "HX-Request" in request.headers:
         return render(request, "components/suggestions.html", {"repos": repos, "typed": typed})
+    name = "/".join(typed.rpartition("github.com/")[2].split("/")[:2]).removesuffix(".git")
+    repos = repos or list(find_repos([name], request).values())
     if not repos:
         messages.warning(request, f"No repo here has a name that starts with “{typed}”. Try fewer letters.")
     picks = starting.read(request.GET).pairs + [("repo", repo.full_name) for repo in repos[:1]]

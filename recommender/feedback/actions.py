@@ -24,7 +24,8 @@ def repo_for(user: User, full_name: str) -> Repo:
     """A repo that they may give feedback on: a showable one, one of their stars, or one that has their feedback."""
     theirs = Exists(Star.objects.filter(repo=OuterRef("pk"), starrer=starrer_of(user)))
     marked = Exists(user.feedback.filter(repo=OuterRef("pk")))
-    if repo := (Repo.objects.showable() | Repo.objects.filter(theirs | marked)).named(full_name).first():
+    allowed = Repo.objects.showable() | Repo.objects.filter(theirs | marked)
+    if repo := allowed.by_name([full_name]).get(full_name.lower()):
         return repo
     raise UnknownRepo(f"No repo here is called {full_name}.")
 

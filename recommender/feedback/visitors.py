@@ -47,6 +47,7 @@ def visitor_from(user: User | AnonymousUser, liked: Sequence[Repo], seeds: Seque
         hidden=own.hidden.union(starred, own.liked, own.dismissed),
         muted_owners=own.muted_owners.union([own.starrer.login.lower()] if own.starrer else []),
         muted_topics=own.muted_topics,
+        private_viewer=bool(own.starrer and own.starrer.private),
     )
 
 

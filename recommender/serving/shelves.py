@@ -14,7 +14,8 @@ SPARE = 25  # For picks whose repos were merged or deleted after the snapshot wa
 
 def shelf(visitor: Visitor, options: Options = Options()) -> Shelf:
     found = shelf_from(current.served(), visitor, options, why=True)
-    note_shown((pick.repo.pk for pick in found.picks), to=visitor.starrer)
+    if not visitor.private_viewer:
+        note_shown((pick.repo.pk for pick in found.picks), to=visitor.starrer)
     return found
 
 

@@ -3,8 +3,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods
 
+from accounts.named_repos import find_repos
 from catalog import health
-from catalog.models import Repo
 from catalog.shown import note_shown
 from recommender import serving
 from recommender.feedback import reports
@@ -18,9 +18,11 @@ NEIGHBOURS = 6
 def repo(request: HttpRequest, owner: str, name: str) -> HttpResponse:
     """A repo and its neighbours. A post reports it."""
     full_name = f"{owner}/{name}"
-    repo = Repo.objects.showable().named(full_name).select_related("fingerprint").first()
+    repo = find_repos([full_name], request).get(full_name.lower())
     if repo is None:
         return render(request, "no_repo.html", {"full_name": full_name, "name": name}, status=404)
+    if repo.full_name.lower() != full_name.lower() and request.method != "POST":
+        return redirect(repo)
     form = ReportForm(request.POST if request.method == "POST" else None)
     if form.is_valid():
         reports.report(request.user, repo, client_ip=request.META.get("REMOTE_ADDR"), **form.cleaned_data)

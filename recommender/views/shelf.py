@@ -10,6 +10,7 @@ from django.utils.http import urlencode
 from django.views.decorators.http import require_safe
 
 from accounts.access import go
+from accounts.people import is_private
 from accounts.syncing.lookup import LookupFailed, find_starrer
 from catalog.models import Repo
 from recommender import serving
@@ -27,7 +28,7 @@ TASTER = 6
 
 @require_safe
 def home(request: Any) -> HttpResponse:
-    if start := starting.read(request.GET):
+    if start := starting.read(request.GET, request):
         visitor = visitor_from(request.user, start.repos, start.seeds)
         return _shelf(request, "shelves/picked.html", visitor, start=start, public=not request.user.is_authenticated)
     if isinstance(request.user, User):
@@ -56,7 +57,7 @@ def public(request: HttpRequest, login: str = "") -> HttpResponse:
         return render(request, "shelves/nobody.html", {"problem": failure, "typed": typed}, status=failure.status)
     if not login:
         return redirect("shelf", starrer.login)
-    return _shelf(request, "shelves/public.html", Visitor(starrer))
+    return _shelf(request, "shelves/public.html", Visitor(starrer, private_viewer=is_private(request.user)))
 
 
 def _own(request: HttpRequest, user: User) -> HttpResponse:

@@ -179,6 +179,7 @@ def test_background_requests_take_turns(github, monkeypatch):
 
 
 def test_the_admin_shows_the_remaining_quota(github, token_owner, settings, admin_client):
+    site_client().me()
     page = admin_client.get("/admin/catalog/quota/").text
     assert str(Quota.objects.get(credential__startswith="GITHUB_TOKEN").remaining) in page
     assert settings.GITHUB_TOKEN not in page

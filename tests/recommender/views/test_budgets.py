@@ -8,7 +8,7 @@ from recommender.feedback import actions, feeds, reports
 
 ANONYMOUS = {
     "/": 11,
-    "/?into=rust&repo=django/django": 16,
+    "/?into=rust&repo=django/django": 17,
     "/u/sample-001": 20,
     "/r/django/django": 13,
     "/about": 5,

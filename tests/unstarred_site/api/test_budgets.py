@@ -3,9 +3,9 @@ from recommender.feedback import actions
 from tests.recommender.views.test_budgets import overspent
 
 ANONYMOUS = {
-    "/api/v1/shelf/test-reader?limit=100": 11,
-    "/api/v1/shelf?repo=django/django&limit=100": 9,
-    "/api/v1/repos/django/django/similar?limit=100": 7,
+    "/api/v1/shelf/test-reader?limit=100": 12,
+    "/api/v1/shelf?repo=django/django&limit=100": 10,
+    "/api/v1/repos/django/django/similar?limit=100": 8,
     "/api/v1/repos/django/django": 3,
     "/api/v1/repos/django/django/alternatives?limit=100": 50,
     "/api/v1/search?q=terminal&limit=100": 12,

@@ -4,6 +4,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from accounts.named_repos import find_repos
 from accounts.people import starrer_of
 from catalog.errors import Refusal
 from catalog.models import Repo
@@ -34,7 +35,7 @@ SENTENCE = OpenApiParameter(
 class Detail(APIView):
     @extend_schema(operation_id="repo", summary="One repo")
     def get(self, request: Request, owner: str, name: str) -> Response:
-        repo = _repo(owner, name)
+        repo = _repo(request, owner, name)
         note_shown([repo.pk], to=starrer_of(request.user))
         return Response(RepoDetailSerializer(repo).data)
 
@@ -45,7 +46,7 @@ class Alternatives(APIView):
     def get(self, request: Request, owner: str, name: str) -> Response:
         """Maintained repos with the same purpose, successors first. For filters, search with `alternative_to`."""
         limit = checked(LimitForm, request.query_params).cleaned_data["limit"]
-        found = search(Query(alternative_to=_repo(owner, name).full_name), visitor_of(request.user), limit)
+        found = search(Query(alternative_to=_repo(request, owner, name).full_name), visitor_of(request.user), limit)
         return Response(SimilarSerializer({"results": found.repos}).data)
 
 
@@ -54,6 +55,7 @@ class Compare(APIView):
     @extend_schema(operation_id="compare", summary="Two to five repos side by side")
     def get(self, request: Request) -> Response:
         names = names_in(checked(CompareForm, request.query_params).cleaned_data["repos"])
+        find_repos(names, request)
         return Response(ComparisonSerializer(compare(names, visitor_of(request.user))).data)
 
 
@@ -63,7 +65,7 @@ class Similar(APIView):
     def get(self, request: Request, owner: str, name: str) -> Response:
         """With a token, what you dismissed or muted is left out."""
         asked = checked(SimilarForm, request.query_params).cleaned_data
-        repo = _repo(owner, name)
+        repo = _repo(request, owner, name)
         visitor = visitor_of(request.user)
         repos = NEIGHBOURS[asked["by"]](repo, asked["limit"], visitor=visitor)
         note_shown((each.pk for each in repos), to=visitor.starrer)
@@ -78,12 +80,13 @@ class Search(APIView):
         limit = checked(LimitForm, request.query_params).cleaned_data["limit"]
         if not (query := read(request.query_params)):
             raise Refusal("Say what to search for, as in ?q=terminal+file+manager.")
+        find_repos(query.names, request)
         found = search(query, visitor_of(request.user), limit)
         page = {"results": found.repos, "query": found.query.params(), "notes": found.notes}
         return Response(SearchSerializer(page).data)
 
 
-def _repo(owner: str, name: str) -> Repo:
-    if repo := Repo.objects.showable().named(f"{owner}/{name}").select_related("fingerprint").first():
+def _repo(request: Request, owner: str, name: str) -> Repo:
+    if repo := find_repos([f"{owner}/{name}"], request).get(f"{owner}/{name}".lower()):
         return repo
     raise NotFound(f"No repo here is called {owner}/{name}.")

@@ -10,6 +10,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from accounts.named_repos import find_repos
+from accounts.people import is_private
 from accounts.syncing.lookup import find_starrer
 from catalog.errors import Refusal
 from catalog.models import Repo
@@ -34,7 +36,8 @@ class PublicShelf(APIView):
     def get(self, request: Request, login: str) -> Response:
         """The picks of the page /u/{login}, from public stars alone. A login that is new here is looked up."""
         form = checked(PagedShelfForm, request.query_params)
-        return _shelf(request, form, Visitor(find_starrer(login, request.META.get("REMOTE_ADDR"))))
+        starrer = find_starrer(login, request.META.get("REMOTE_ADDR"))
+        return _shelf(request, form, Visitor(starrer, private_viewer=is_private(request.user)))
 
 
 @described
@@ -59,18 +62,18 @@ class PickedShelf(APIView):
         ],
     )
     def get(self, request: Request) -> Response:
-        start = starting.read(request.query_params)
+        start = starting.read(request.query_params, request)
         if LISTED in request.query_params:
             raise Refusal("This is a page of a list that was posted. Post the same list to this address.")
         return _picked(request, start.repos, start.unknown, start.seeds)
 
     @extend_schema(operation_id="listed_shelf", summary="A shelf from a list of repos", request=RepoListSerializer)
     def post(self, request: Request) -> Response:
-        """Nothing is stored."""
+        """The list is not stored."""
         body = RepoListSerializer(data=request.data)
         body.is_valid(raise_exception=True)
         names = body.validated_data["repos"]
-        found = starting.find(names)
+        found = find_repos(names, request)
         repos = [found[name.lower()] for name in names if name.lower() in found]
         response = _picked(request, repos, [name for name in names if name.lower() not in found])
         if address := response.data["next"]:

@@ -1,0 +1,1 @@
+"""Asking GitHub about repos by name, and storing its answers."""
