@@ -81,7 +81,7 @@ def test_on_a_phone_the_shelf_is_remembered_and_what_is_chosen_is_on_the_screen(
 
 def test_back_shows_new_feedback_and_a_lapsed_sign_in_leads_back_to_the_page(page, somebody):
     sign_in(page, somebody)
-    page.goto("/search?q=terminal")
+    page.goto("/search?language=Go")
     page.get_by_role("link", name="Show more").click()
     expect(page.locator("#more .card").first).to_be_in_viewport()
     page.locator("#more .card h3 a").first.click()

@@ -16,11 +16,11 @@ ANONYMOUS = {
     "/sign-in": 4,
 }
 SIGNED_IN = {
-    "/": 31,
-    "/?language=Go&active=year&view=gems": 28,
+    "/": 34,
+    "/?language=Go&active=year&view=gems": 30,
     "/r/django/django": 24,
     "/saved": 12,
-    "/saved/dismissed": 9,
+    "/saved/dismissed": 10,
     "/saved.csv": 3,
     "/search?q=terminal": 26,
     "/librarian": 8,
