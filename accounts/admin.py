@@ -20,7 +20,7 @@ admin.site.unregister([User, UserSocialAuth])  # The second could join a GitHub 
 
 @admin.register(User)
 class UserAdmin(auth_admin.UserAdmin):
-    list_display = ("username", "account__starrer__login", "is_active", "is_staff")
+    list_display = ("username", "first_name", "account__starrer__login", "is_active", "is_staff")
     list_select_related = ["account__starrer"]
     search_fields = ("username", "account__starrer__login")
 

@@ -22,6 +22,7 @@ def sections(user: User) -> dict[str, Any]:
 def _account(user: User) -> dict[str, Any]:
     account, starrer = account_of(user), starrer_of(user)
     return {
+        "invited_as": user.first_name or None,
         "joined_at": user.date_joined,
         "signed_in_at": user.last_login,
         "synced_at": account and account.synced_at,

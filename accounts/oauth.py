@@ -15,6 +15,7 @@ from accounts import tokens
 from accounts.models import Account
 from accounts.people import link
 from accounts.syncing import sync
+from catalog.errors import Refusal
 from catalog.github import records
 from catalog.github.starrers import store_person
 
@@ -39,6 +40,13 @@ class GitHub(GithubOAuth2, BaseOAuth2PKCE):
         return self._user_data(access_token)
 
 
+class Uninvited(Refusal):
+    status = 403
+
+    def __init__(self) -> None:
+        super().__init__("This site is closed to new accounts. Ask whoever runs it for an invitation.")
+
+
 class SignInFailures(SocialAuthExceptionMiddleware):
     def get_message(self, request: HttpRequest, exception: Exception) -> str:
         if isinstance(exception, AuthCanceled):
@@ -54,6 +62,8 @@ def find_user(backend: GitHub, uid: str, user: User | None = None, social: Any =
     """The name is made from the id, so that no GitHub login can ever be taken for a local user's, or joined to one."""
     if user and not social:
         raise AuthAssociationError(backend, code="identity_in_use", stage="pipeline")
+    if settings.CLOSED and not social:
+        raise Uninvited
     return {"user": user or User.objects.get_or_create(username=f"github:{uid}", defaults={"password": "!"})[0]}
 
 

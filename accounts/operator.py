@@ -36,7 +36,7 @@ def link_to_token_owner(user: User) -> None:
 
 def link_to_login(user: User, text: str) -> None:
     """Raises a Refusal if there is no such person with public stars."""
-    owner = token_owner()
+    owner = token_owner() if user.is_superuser else None  # The token proves nothing about a friend.
     if owner and owner.login.lower() == parse_login(text).lower():
         _link_owner(user, owner)
     else:

@@ -24,6 +24,12 @@ def is_private(user: AbstractBaseUser | AnonymousUser) -> bool:
     return bool((starrer := starrer_of(user)) and starrer.private)
 
 
+def name_of(user: User) -> str:
+    """For the admin. A GitHub user's username is only their id."""
+    own = user.account.own_starrer if hasattr(user, "account") else None
+    return user.first_name or (own.login if own else user.username)
+
+
 @transaction.atomic
 def link(user: User, starrer: Starrer, proof: Account.Proof) -> Account:
     """From now on these stars are this user's, and their own sync keeps them fresh. Typing a login enrols nobody."""

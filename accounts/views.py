@@ -13,7 +13,7 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 from social_django import views as social
 
-from accounts import deletion, operator
+from accounts import deletion, invitations, operator
 from accounts.access import personal
 from accounts.models import Account
 from accounts.people import account_of, starrer_of
@@ -46,6 +46,7 @@ def complete_sign_in(request: HttpRequest, backend: str) -> HttpResponse:
 def account(request: HttpRequest, user: User) -> HttpResponse:
     mine = account_of(user)
     context = {"account": mine, "starrer": starrer_of(user), "removed": deletion.removals_of(mine).exists()}
+    context |= {"may_type": _may_type_a_login(user), "is_friend": invitations.is_friend(user)}
     return render(request, "accounts/account.html", context | _oauth_context(request))
 
 
@@ -82,7 +83,7 @@ def sync_now(request: HttpRequest, user: User) -> HttpResponse:
 @require_POST
 @personal
 def link(request: HttpRequest, user: User) -> HttpResponse:
-    if not user.is_superuser:
+    if not _may_type_a_login(user):
         raise PermissionDenied
     try:
         operator.link_to_login(user, request.POST.get("login", ""))
@@ -119,11 +120,16 @@ def _read_again(request: HttpRequest, user: User) -> None:
         messages.info(request, "Your stars are being read just now. Ask again when that is done.")
 
 
+def _may_type_a_login(user: User) -> bool:
+    return user.is_superuser or invitations.is_friend(user)
+
+
 def _oauth_context(request: HttpRequest) -> dict[str, object]:
     site = settings.PUBLIC_URL or request.build_absolute_uri(reverse("home")).rstrip("/")
     return {
         "oauth": oauth_app() is not None,
         "github_url": settings.GITHUB_URL,
         "site": site,
+        "closed": settings.CLOSED,
         "callback": urljoin(site, reverse("social:complete", args=["github"])),
     }

@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 import pandas as pd
-from live_site import GitHub, running_site
+from live_site import GitHub, real_latency, running_site
 
 from unstarred_site.cli import site
 
@@ -18,7 +18,7 @@ from unstarred_site.cli import site
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--latency", type=float, default=0.1, help="Seconds added to every call to GitHub.")
+    parser.add_argument("--latency", type=float, default=real_latency, help="Seconds a call. By default, GitHub's own.")
     parser.add_argument("--minutes", type=float, default=30, help="Give up after this long.")
     parser.add_argument("--home", type=Path, help="A new folder to use as the home, and keep.")
     options = parser.parse_args()

@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 import httpx
-from live_site import CLIENT_ID, CLIENT_SECRET, GitHub, running_site
+from live_site import CLIENT_ID, CLIENT_SECRET, GitHub, real_latency, running_site
 
 from unstarred_site.cli import site
 
@@ -16,7 +16,7 @@ from unstarred_site.cli import site
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--stars", type=int, default=5000)
-    parser.add_argument("--latency", type=float, default=0.1, help="Seconds added to every call to GitHub.")
+    parser.add_argument("--latency", type=float, default=real_latency, help="Seconds a call. By default, GitHub's own.")
     parser.add_argument("--people", type=int, default=5)
     parser.add_argument("--home", type=Path, help="A spare copy of a home with a trained model. It is written to.")
     options = parser.parse_args()

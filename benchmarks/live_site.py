@@ -12,9 +12,9 @@ from pathlib import Path
 
 sys.path.append(str(Path(__file__).resolve().parent.parent))  # The loopback GitHub is one of the tests' fixtures.
 
-from tests.fixtures.github_server import CLIENT_ID, CLIENT_SECRET, GitHub
+from tests.fixtures.github_server import CLIENT_ID, CLIENT_SECRET, GitHub, real_latency
 
-__all__ = ["CLIENT_ID", "CLIENT_SECRET", "GitHub", "running_site"]
+__all__ = ["CLIENT_ID", "CLIENT_SECRET", "GitHub", "real_latency", "running_site"]
 
 
 @contextmanager

@@ -8,6 +8,7 @@ from django.db.models import Count, Q, QuerySet, Sum
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
+from accounts.people import name_of
 from catalog.admin.repos import ReadOnly
 from librarian.models import Batch, Reading, Spend
 
@@ -16,11 +17,14 @@ TOKENS = ["input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tok
 
 @admin.register(Spend)
 class SpendAdmin(ReadOnly):
-    list_display = ["day", "role", "model", "user", "cost", "settled", *TOKENS]
+    list_display = ["day", "role", "model", "person", "cost", "settled", *TOKENS]
     list_filter = ["role", "model", "settled"]
-    list_select_related = ["user"]
+    list_select_related = ["user__account__starrer"]
     date_hierarchy = "day"
     change_list_template = "librarian/admin_spend.html"
+
+    def person(self, spend: Spend) -> str | None:
+        return spend.user and name_of(spend.user)
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         response: Any = super().changelist_view(request, extra_context)

@@ -17,9 +17,20 @@ pytest_plugins: list[str] = [
 GROUPS = ["recommender/engine", "upgrades"]
 
 
+def pytest_addoption(parser):
+    parser.addoption("--live", action="store_true", help="Run only tests/contracts, against the real services.")
+
+
+def pytest_ignore_collect(collection_path, config):
+    if config.getoption("live") and collection_path.is_file() and collection_path.parent.name != "contracts":
+        return True
+    return None
+
+
 def pytest_xdist_auto_num_workers(config):
     """Files that are named run in this process, since each worker would start a database and train for itself."""
-    return 0 if all(Path(arg.partition("::")[0]).is_file() for arg in config.args) else None
+    named = all(Path(arg.partition("::")[0]).is_file() for arg in config.args)
+    return 0 if named or config.getoption("live") else None
 
 
 @pytest.hookimpl(tryfirst=True)  # Before xdist reads the marks.

@@ -14,6 +14,7 @@ atexit.register(_cleanup.close)
 _home = Path(_cleanup.enter_context(tempfile.TemporaryDirectory(prefix="unstarred-test-")))
 embedded.Server(_home).create(durable=False)
 
+GIVEN_ENVIRONMENT = dict(os.environ)  # For `--live` alone.
 for _name in list(os.environ):
     if _name.startswith(("UNSTARRED_", "GITHUB_", "ANTHROPIC_", "REDIS_", "PG")):
         del os.environ[_name]

@@ -38,6 +38,8 @@ usage: unstarred [COMMAND] [OPTIONS]
   similar REPO         list the repos that resemble one
   mcp                  serve the librarian's tools to a coding agent, over stdio
   operator_link        print a link that signs you in as admin
+  invite NAME          print a link that gives a friend an account
+  doctor               check the database, GitHub, the public data and Claude
   backup FILE          save the database, models and secret key
   restore FILE         load a backup
   web, work QUEUE      run only the web server, or only one queue's workers

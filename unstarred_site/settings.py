@@ -13,6 +13,7 @@ COMMAND_LINE = [sys.executable, "-P", "-m", "unstarred_site"]
 PUBLIC_URL = deployment.url("UNSTARRED_URL")
 FORCE_SCRIPT_NAME = deployment.path_prefix(PUBLIC_URL)
 ALLOWED_HOSTS, CSRF_TRUSTED_ORIGINS = deployment.hosts_and_origins(PUBLIC_URL)
+CLOSED = env.bool("UNSTARRED_CLOSED", False)
 PROXIES = env.int("UNSTARRED_PROXIES", 0)
 WEB_PROCESSES = max(1, env.int("UNSTARRED_WEB_PROCESSES", 2))
 WEB_THREADS = max(2, env.int("UNSTARRED_WEB_THREADS", 24))
@@ -69,6 +70,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
+    "unstarred_site.http.closed.members_only",
     "recommender.views.refusals.ShowRefusals",
     "accounts.oauth.SignInFailures",
 ]
@@ -154,6 +156,7 @@ CRAWL_PEOPLE = env.int("UNSTARRED_CRAWL_PEOPLE", 5000)
 AUTHENTICATION_BACKENDS = ["django.contrib.auth.backends.ModelBackend", "accounts.oauth.GitHub"]
 LOGIN_URL = SOCIAL_AUTH_LOGIN_ERROR_URL = "sign-in"
 LOGIN_REDIRECT_URL = "home"
+PASSWORD_RESET_TIMEOUT = 7 * 24 * 3600  # For how long an invitation is good.
 SOCIAL_AUTH_PIPELINE = [
     "social_core.pipeline.social_auth.social_details",
     "social_core.pipeline.social_auth.social_uid",
@@ -201,6 +204,7 @@ SPECTACULAR_SETTINGS = {
 }
 
 ANTHROPIC_API_KEY = env.str("ANTHROPIC_API_KEY", "")
+ANTHROPIC_WORKSPACE_ID = env.str("ANTHROPIC_WORKSPACE_ID", "")
 ANTHROPIC_BASE_URL = deployment.url("ANTHROPIC_BASE_URL", "https://api.anthropic.com")
 CLAUDE_CHAT_MODEL = env.str("UNSTARRED_CLAUDE_CHAT_MODEL", "claude-sonnet-5-6")
 CLAUDE_FINGERPRINT_MODEL = env.str("UNSTARRED_CLAUDE_FINGERPRINT_MODEL", "claude-haiku-5-5")

@@ -35,6 +35,9 @@ class Report:
     stars: int = 0
     repos: int = 0
     ending: str = "Nothing more is due."
+    done: int = 0  # Rows of its queues.
+    put_off: int = 0
+    last_error: str = ""
 
     def __str__(self) -> str:
         return f"Found {self.people:,} people, {self.stars:,} stars and the details of {self.repos:,} repos."
@@ -133,12 +136,14 @@ class Crawler:
             try:
                 with suppress(IntegrityError):  # Its person or repo was deleted meanwhile.
                     action(row)
-                self.failures = 0
+                self.failures, self.report.done = 0, self.report.done + 1
             except RateLimited as limit:
                 later.update(due_at=limit.until)
-            except Forbidden:
+            except Forbidden as error:
+                self.report.put_off, self.report.last_error = self.report.put_off + 1, str(error)
                 later.update(due_at=timezone.now() + RETRY_FORBIDDEN)
-            except Unavailable:
+            except Unavailable as error:
+                self.report.put_off, self.report.last_error = self.report.put_off + 1, str(error)
                 later.update(due_at=timezone.now() + RETRY)
                 self.failures += getattr(row, "kind", None) != CrawlTask.Kind.ARCHIVE
                 if self.failures >= FAILURES_IN_A_ROW:

@@ -25,7 +25,12 @@ def crawl(minutes: float) -> str:
             queue.resume()
             if crawler.report.stars:
                 jobs.start("refresh", again=True)
-        summary = f"{crawler.report} {crawler.report.ending}"
+        report = crawler.report
+        if report.put_off and not report.done:
+            raise Refusal(f"Every read failed. {report.last_error} “unstarred doctor” checks the set-up.")
+        summary = f"{report} {report.ending}"
+        if report.put_off:
+            summary += f" Reads that failed and are put off: {report.put_off:,}. The last: {report.last_error}"
         progress(summary)
     return summary
 

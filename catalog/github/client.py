@@ -10,7 +10,7 @@ from django.core.cache import cache
 
 from catalog.github import graphql, records
 from catalog.github.credentials import ANONYMOUS, Credential, oauth_app, site_credential, site_token
-from catalog.github.errors import NotFound, Unavailable
+from catalog.github.errors import BadCredentials, NotFound, Unavailable
 from catalog.github.records import PAGE_SIZE, Person, RepoDetails, StarPage
 from catalog.strings import clean
 
@@ -27,6 +27,7 @@ class Client:
     credential: Credential
     reserve: float = 0  # The share of the quota to leave for those who are waiting at a page.
     timeout: float = 15  # Seconds.
+    fallback: Credential | None = None  # For when GitHub rejects the first.
 
     def me(self) -> Person:
         return self._get("/user", records.person)
@@ -91,11 +92,16 @@ class Client:
     def _send(self, method: str, path: str, **options: Any) -> "Response":
         from catalog.github.transport import send  # githubkit takes half a second to import.
 
-        return send(self.credential, self.reserve, method, path, self.timeout, **options)
+        try:
+            return send(self.credential, self.reserve, method, path, self.timeout, **options)
+        except BadCredentials:
+            if not self.fallback or self.fallback == self.credential:
+                raise
+            return send(self.fallback, self.reserve, method, path, self.timeout, **options)
 
 
 def site_client(reserve: float = 0) -> Client:
-    return Client(site_credential(), reserve)
+    return Client(site_credential(), reserve, fallback=oauth_app())
 
 
 def public_client(github_id: int | None, reserve: float = 0) -> Client:
@@ -107,7 +113,12 @@ def public_client(github_id: int | None, reserve: float = 0) -> Client:
 def token_owner() -> Person | None:
     if not (token := site_token()):
         return None
-    return cache.get_or_set(f"owner:{token.name.replace(' ', ':')}", Client(token).me, OWNER_SECONDS)
+    try:
+        return cache.get_or_set(f"owner:{token.name.replace(' ', ':')}", Client(token).me, OWNER_SECONDS)
+    except BadCredentials:
+        if site_token():
+            raise
+        return None  # The OAuth app has taken its place.
 
 
 def _part(text: str) -> str:

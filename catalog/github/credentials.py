@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from django.conf import settings
+from django.core.cache import cache
 from django.utils.crypto import salted_hmac
 
 
@@ -14,11 +15,18 @@ class Credential:
 
 
 ANONYMOUS = Credential("no token")
+REJECTED_SECONDS = 3600  # Then the token is tried again.
+
+
+def given_token() -> Credential | None:
+    token = settings.GITHUB_TOKEN
+    return Credential(f"GITHUB_TOKEN {_tag(token)}", token) if token else None
 
 
 def site_token() -> Credential | None:
-    token = settings.GITHUB_TOKEN
-    return Credential(f"GITHUB_TOKEN {_tag(token)}", token) if token else None
+    """Not while GitHub rejects it and the OAuth app can take its place."""
+    token = given_token()
+    return None if token and oauth_app() and rejection(token) else token
 
 
 def oauth_app() -> Credential | None:
@@ -28,6 +36,24 @@ def oauth_app() -> Credential | None:
 
 def site_credential() -> Credential:
     return site_token() or oauth_app() or ANONYMOUS
+
+
+def rejection(credential: Credential) -> str:
+    """What GitHub said, if it has lately rejected this credential."""
+    return cache.get(_rejection_key(credential), "")
+
+
+def note_rejection(credential: Credential, words: str) -> None:
+    if credential in (given_token(), oauth_app()):
+        cache.set(_rejection_key(credential), words, REJECTED_SECONDS)
+
+
+def note_acceptance(credential: Credential) -> None:
+    cache.delete(_rejection_key(credential))
+
+
+def _rejection_key(credential: Credential) -> str:
+    return f"rejected:{_tag(credential.secret)}"
 
 
 def _tag(text: str) -> str:

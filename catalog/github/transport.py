@@ -2,6 +2,7 @@
 
 import re
 import ssl
+from contextlib import suppress
 from datetime import timedelta
 from functools import cache
 from typing import Any
@@ -13,8 +14,9 @@ from githubkit.exception import GitHubException, RequestError, RequestFailed
 from githubkit.typing import RetryOption
 
 from catalog.github import quota
-from catalog.github.credentials import Credential
+from catalog.github.credentials import Credential, note_rejection
 from catalog.github.errors import BadCredentials, Forbidden, NotFound, Unavailable
+from catalog.strings import quotation
 
 API_VERSION = "2026-03-10"
 RESOURCES = {"search": "search", "graphql": "graphql"}  # By the start of the path. The rest is "core".
@@ -41,12 +43,16 @@ def send(
     if spent or status == 429 or (status == 403 and _is_rate_limit(response)):
         raise quota.pause(allowance, response.headers)
     if status == 401:
-        raise BadCredentials(f"GitHub rejected this site's {credential.name}. It may have expired.")
+        words = f"GitHub rejected this site's {credential.name}. It may have expired.{_its_words(response)}"
+        note_rejection(credential, words)
+        raise BadCredentials(words)
     quota.record(allowance, response.headers)
     if status in (404, 410, 451) or (status == 403 and "access blocked" in response.text):
         raise NotFound("GitHub doesn't have that, or no longer shows it.")
     if response.is_error:
-        raise (Forbidden if response.is_client_error else Unavailable)(f"GitHub answered with error {status}.")
+        raise (Forbidden if response.is_client_error else Unavailable)(
+            f"GitHub answered with error {status}.{_its_words(response)}"
+        )
     return response
 
 
@@ -80,6 +86,12 @@ def _certificates() -> ssl.SSLContext:
 def _retry_server_error_once(error: GitHubException, retries: int) -> RetryOption:
     again = not retries and isinstance(error, RequestFailed) and error.response.status_code >= 500
     return RetryOption(again, timedelta(milliseconds=200))
+
+
+def _its_words(response: httpx.Response) -> str:
+    with suppress(KeyError, TypeError, ValueError):
+        return quotation("It says", response.json()["message"])
+    return ""
 
 
 def _is_rate_limit(response: httpx.Response) -> bool:

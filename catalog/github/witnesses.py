@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, QuerySet
 
 from catalog.github.client import public_client
 from catalog.github.errors import NotFound, Unavailable
@@ -11,11 +11,15 @@ from catalog.models import Star, Starrer
 WITNESSES = 3
 
 
+def lately_read() -> QuerySet[Starrer]:
+    """People whose stars GitHub has shown us, the latest first."""
+    people = Starrer.objects.real_corpus().filter(Exists(Star.objects.filter(starrer=OuterRef("pk"))))
+    return people.filter(star_list__read_at__isnull=False).order_by("-star_list__read_at")
+
+
 def stars_are_shown(besides: Starrer, reserve: float) -> bool:
     """Whether GitHub still shows somebody else's stars. Raises Unavailable if several others' have vanished too."""
-    others = Starrer.objects.real_corpus().filter(Exists(Star.objects.filter(starrer=OuterRef("pk"))))
-    lately_read = others.exclude(pk=besides.pk).filter(star_list__read_at__isnull=False).order_by("-star_list__read_at")
-    witnesses = list(lately_read[:WITNESSES])
+    witnesses = list(lately_read().exclude(pk=besides.pk)[:WITNESSES])
     for witness in witnesses:
         with suppress(NotFound):
             if public_client(witness.github_id, reserve).sees_stars(witness.login):

@@ -37,7 +37,7 @@ SEARCHED_WHOLE = timedelta(days=3)  # For days before these, the lists that are 
 
 def download_graph(base: str, folder: Path, progress: Progress) -> None:
     """Files that an earlier try left in the folder are kept, if they are of the same release."""
-    with _client() as client, _pool() as pool:
+    with new_client() as client, _pool() as pool:
         progress("Downloading the graph")
         borders = _get(client, f"{base}/v2/borders.geojson", MAX_FILE) or b""
         clusters, kept = _clusters(borders), folder / "v2/borders.geojson"
@@ -63,7 +63,7 @@ def download_graph(base: str, folder: Path, progress: Progress) -> None:
 
 def download_lists(url: str, folder: Path, since: date | None, progress: Progress) -> Path:
     """Return the tarball at this address, or else a folder with the latest days that the address has below it."""
-    with _client() as client, _pool() as pool:
+    with new_client() as client, _pool() as pool:
         progress("Downloading the trending lists")
         if (content := _get(client, url, MAX_TARBALL) or b"").startswith(GZIP):
             _save(tarball := folder / "trending.tar.gz", content)
@@ -101,7 +101,7 @@ def _clusters(borders: bytes) -> list[int]:
     return clusters
 
 
-def _client() -> httpx.Client:
+def new_client() -> httpx.Client:
     return httpx.Client(headers={"User-Agent": "unstarred"}, timeout=TIMEOUT, follow_redirects=True)
 
 

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from django.conf import settings
 from django.core.cache import cache
 
+from catalog.strings import quotation
 from librarian.claude import budget
 from librarian.claude.budget import Person, Unavailable
 from librarian.claude.prices import Tokens
@@ -24,7 +25,7 @@ TIMEOUT = 60  # Seconds of silence.
 LOSSES, PAUSE_SECONDS = 3, 600  # After so many lost replies in a row, calls pause, or an outage would spend the day.
 STATUSES = {
     401: "Anthropic did not accept this site's API key.",
-    429: "Claude's rate limit was reached.",
+    429: "A limit on this site's use of Claude was reached.",
     529: "Claude is overloaded.",
 }
 
@@ -82,15 +83,14 @@ def calling(spend: Spend | None = None) -> Iterator["Anthropic"]:
     import httpx2
 
     try:
-        yield _client(settings.ANTHROPIC_API_KEY, settings.ANTHROPIC_BASE_URL)
+        yield _client(settings.ANTHROPIC_API_KEY, settings.ANTHROPIC_BASE_URL, settings.ANTHROPIC_WORKSPACE_ID)
         return
     except anthropic.APIStatusError as error:
         status = error.status_code
         # An error inside a stream has status 200, and a gateway can fail after the API has done the work.
         billed = status < 400 or (status >= 500 and status not in (500, 501, 503, 529))
-        failure = Failed(
-            STATUSES.get(status, f"Claude's API failed (HTTP {status})."), billed=billed, claude_status=status
-        )
+        ours = STATUSES.get(status, f"Claude's API failed (HTTP {status}).")
+        failure = Failed(ours + _its_words(error.body), billed=billed, claude_status=status)
         failure.__cause__ = error
     except (anthropic.APIConnectionError, httpx2.TransportError) as error:
         unsent = isinstance(error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout)
@@ -125,15 +125,27 @@ def _settled(spend: Spend, message: "Message") -> "Message":
     return message
 
 
+def _its_words(body: object) -> str:
+    """A status alone can't tell a low credit balance from a bad request, or a spend limit from a rate limit."""
+    match body:
+        case {"error": {"message": words}}:
+            return quotation("Anthropic says", words)
+    return ""
+
+
 def _losses_key() -> str:
     return f"lost-replies:{settings.ANTHROPIC_BASE_URL}"
 
 
 @lru_cache
-def _client(key: str, base_url: str) -> "Anthropic":
+def _client(key: str, base_url: str, workspace: str) -> "Anthropic":
     import anthropic
 
     # The SDK's retries would pay twice after a lost reply, and sleep for as long as the server tells them to.
     return anthropic.Anthropic(
-        api_key=key, base_url=base_url, max_retries=0, timeout=anthropic.Timeout(TIMEOUT, connect=5)
+        api_key=key,
+        base_url=base_url,
+        max_retries=0,
+        timeout=anthropic.Timeout(TIMEOUT, connect=5),
+        default_headers={"anthropic-workspace-id": workspace} if workspace else {},  # The SDK sends none for a key.
     )

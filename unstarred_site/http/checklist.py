@@ -4,15 +4,23 @@ from dataclasses import dataclass
 from urllib.parse import urljoin
 
 from django.conf import settings
+from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied
 from django.db.models import Max
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
 from django.urls import reverse
+from django.views.decorators.http import require_POST
 
+from accounts import invitations
 from catalog import jobs
-from catalog.github.credentials import ANONYMOUS, oauth_app, site_credential
+from catalog.github.credentials import ANONYMOUS, given_token, oauth_app, rejection, site_credential
 from catalog.models import GraphNode, Job, PublicSource, TrendingEntry
-from recommender.models import ModelVersion, Snapshot
+from recommender.models import ModelVersion, Report, Snapshot
 from recommender.versions.readiness import readiness
+from unstarred_site.doctor import examination
 from unstarred_site.services import workers
+from unstarred_site.services.address import site_url
 
 JOBS = "admin:catalog_job_changelist"
 
@@ -25,8 +33,30 @@ class Step:
     page: str = ""
 
 
-def steps() -> list[Step]:
-    return [_jobs(), _graph(), _trending(), _stars(), _model(), _crawl(), _sign_in(), _claude(), _address()]
+@require_POST
+def check_services(request: HttpRequest) -> HttpResponse:
+    if not request.user.is_superuser:
+        raise PermissionDenied
+    list(examination.examine())
+    if "HX-Request" not in request.headers:
+        return redirect("admin:index")
+    return render(request, "admin/findings.html", {"report": examination.latest()})
+
+
+def steps(proxied: bool = False) -> list[Step]:
+    """`proxied` says that the operator's own request came through a proxy."""
+    return [
+        _jobs(),
+        _graph(),
+        _trending(),
+        _stars(),
+        _model(),
+        _crawl(),
+        _sign_in(),
+        _claude(),
+        _address(proxied),
+        _reports(),
+    ]
 
 
 def _jobs() -> Step:
@@ -88,6 +118,9 @@ def _model() -> Step:
 
 
 def _crawl() -> Step:
+    if (token := given_token()) and (words := rejection(token)):
+        meanwhile = " Meanwhile the OAuth app takes its place." if oauth_app() else ""
+        return Step("Crawl", words, f"Put a new token in GITHUB_TOKEN, and restart.{meanwhile}")
     if site_credential() == ANONYMOUS:
         advice = "Set GITHUB_TOKEN in .env to a personal token with no scopes, and restart."
         return Step("Crawl", "Off, and look-ups share 60 GitHub requests an hour.", advice)
@@ -97,13 +130,22 @@ def _crawl() -> Step:
 
 
 def _sign_in() -> Step:
+    friends = invitations.friends().count()
+    if settings.CLOSED:
+        others = User.objects.filter(is_active=True, is_staff=False, social_auth__isnull=False).count()
+        state = f"Closed to all but you and your friends ({friends:,})."
+        earlier = f" Those who signed in with GitHub before it closed ({others:,}) get in until you deactivate them."
+        return Step("Sign-in", state + earlier * bool(others), page="friends")
     if oauth_app():
-        return Step("Sign-in", "Visitors can sign in with GitHub.")
-    callback = urljoin(settings.PUBLIC_URL or "http://127.0.0.1:PORT", reverse("social:complete", args=["github"]))
+        return Step("Sign-in", "Visitors can sign in with GitHub.", page="friends")
+    if friends:
+        return Step("Sign-in", f"You and your friends ({friends:,}) can sign in.", page="friends")
+    callback = urljoin(site_url(), reverse("social:complete", args=["github"]))
     advice = (
-        f"Register a GitHub OAuth app with the callback {callback}, and set GITHUB_CLIENT_ID and GITHUB_CLIENT_SECRET."
+        f"Invite friends by link. Or register a GitHub OAuth app with the callback {callback}, "
+        "and set GITHUB_CLIENT_ID and GITHUB_CLIENT_SECRET."
     )
-    return Step("Sign-in", "Only you can sign in.", advice)
+    return Step("Sign-in", "Only you can sign in.", advice, "friends")
 
 
 def _claude() -> Step:
@@ -113,13 +155,19 @@ def _claude() -> Step:
     return Step("Claude", "Off. Shelves and search work without it.", advice)
 
 
-def _address() -> Step:
-    if not settings.PUBLIC_URL:
-        advice = "To open it to others, put it behind a TLS proxy and set UNSTARRED_URL and UNSTARRED_PROXIES."
-        return Step("Address", "The site answers only to localhost.", advice)
-    if settings.DEBUG or not settings.PUBLIC_URL.startswith("https://"):
-        return Step("Address", settings.PUBLIC_URL, "A public site needs https://, and UNSTARRED_DEBUG off.")
-    if not settings.PROXIES:
-        advice = "Set UNSTARRED_PROXIES, or all visitors will share the proxy's rate limits."
-        return Step("Address", settings.PUBLIC_URL, advice)
-    return Step("Address", settings.PUBLIC_URL)
+def _address(proxied: bool) -> Step:
+    url, has_tls = settings.PUBLIC_URL, settings.PUBLIC_URL.startswith("https://")
+    if not url:
+        return Step("Address", "The site answers only to localhost.", "To open it to others, set UNSTARRED_URL.")
+    if settings.DEBUG:
+        return Step("Address", url, "Turn UNSTARRED_DEBUG off, since others can reach the site.")
+    if (proxied or has_tls) and not settings.PROXIES:
+        return Step("Address", url, "Set UNSTARRED_PROXIES, or all visitors will share the proxy's rate limits.")
+    return Step("Address", url if has_tls else f"{url}, which has no TLS and so is for a network that you trust.")
+
+
+def _reports() -> Step:
+    page = "admin:recommender_report_changelist"
+    if waiting := Report.objects.filter(closed=False).count():
+        return Step("Reports", f"Waiting for you: {waiting:,}.", "Block each repo, or close its report.", page)
+    return Step("Reports", "None is waiting.", page=page)

@@ -4,12 +4,12 @@ import secrets
 from hashlib import sha256
 from urllib.parse import urljoin
 
-from django.contrib import auth, messages
+from django.contrib import admin, auth, messages
 from django.contrib.auth.hashers import make_password
 from django.contrib.auth.models import User
 from django.core.cache import cache
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
+from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_GET
 
@@ -37,6 +37,14 @@ def sign_in(request: HttpRequest, token: str) -> HttpResponse:
     elif not request.user.is_authenticated:
         messages.error(request, "That link has been used or has expired. `unstarred operator_link` prints a new one.")
     return redirect("home")
+
+
+def admin_login(request: HttpRequest) -> HttpResponse:
+    """Django's form, only where `createsuperuser` has given somebody a password."""
+    if request.user.is_staff or any(user.has_usable_password() for user in User.objects.filter(is_staff=True)):
+        return admin.site.login(request)
+    advice = "It has no password. On the server, “unstarred operator_link” prints a link that signs you in."
+    return render(request, "error.html", {"title": "The admin is for whoever runs this site", "advice": advice})
 
 
 def _key(token: str) -> str:

@@ -13,6 +13,7 @@ from django.utils.crypto import salted_hmac
 from catalog.errors import Refusal
 from catalog.jobs.locks import lock
 from unstarred_site.environment import env
+from unstarred_site.operations import rights
 
 MARK = ("catalog", "0001_extensions")  # A migration, so that every release's databases and backups have it.
 KEY_MARK = "secret-key-mark"
@@ -32,18 +33,8 @@ def claim_database() -> None:
                 f"DATABASE_URL names a database that another application is using: it has the table {tables[0]}. "
                 "Give unstarred an empty one."
             )
-        _require_pgvector()
+        rights.require()
         MigrationExecutor(connection).migrate([MARK])
-
-
-def _require_pgvector() -> None:
-    with connection.cursor() as cursor:
-        cursor.execute(
-            """SELECT FROM pg_available_extensions
-               WHERE name = 'vector' AND string_to_array(default_version, '.')::int[] >= '{0, 8}'"""
-        )
-        if not cursor.rowcount:
-            raise Refusal("The PostgreSQL server at DATABASE_URL needs the pgvector extension, 0.8 or later.")
 
 
 def _all_tables() -> list[str]:

@@ -3,6 +3,8 @@ from argparse import ArgumentParser
 from dataclasses import dataclass
 from errno import EADDRINUSE
 
+from django.conf import settings
+
 from catalog.errors import Refusal
 
 
@@ -34,6 +36,10 @@ class Address:
     def url(self) -> str:
         return f"http://{self.reachable}"
 
+    def record(self) -> None:
+        """For the commands that print links."""
+        (settings.HOME / "address").write_text(self.url)
+
     def require_free(self) -> None:
         if not 0 < self.port < 2**16:
             raise Refusal(f"--port must be from 1 to 65535, not {self.port}.")
@@ -44,3 +50,9 @@ class Address:
             if error.errno == EADDRINUSE:
                 raise Refusal(f"Port {self.port} is taken. Choose another with --port.") from None
             raise Refusal(f"The web server can't listen on {self}: {error.strerror}.") from None
+
+
+def site_url() -> str:
+    """The public address, or else the one at which this home's web server last listened."""
+    recorded = settings.HOME / "address"
+    return settings.PUBLIC_URL or (recorded.read_text() if recorded.exists() else Address("127.0.0.1", 8000).url)

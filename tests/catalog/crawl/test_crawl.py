@@ -1,3 +1,4 @@
+from contextlib import suppress
 from datetime import timedelta
 from io import StringIO
 
@@ -7,6 +8,7 @@ from django.utils import timezone
 
 from catalog.crawl import crawler
 from catalog.errors import Refusal
+from catalog.github import client
 from catalog.github.client import site_client
 from catalog.github.starrers import remove
 from catalog.models import CrawlTask, Job, JobRequest, Quota, Readme, Repo, Star, StarList, Starrer
@@ -234,7 +236,10 @@ def test_when_github_shows_nobodys_stars_the_corpus_stays(github, follow, no_det
     github.fail(path, status, body)
     for _ in range(3):
         StarList.objects.update(due_at=timezone.now())
-        crawl()
+        with suppress(Refusal):  # If there was nothing else to read.
+            crawl()
+        job = Job.objects.get(name="crawl")
+        assert "GitHub shows nobody's stars" in job.error + job.step
     assert (corpus(), Star.objects.count()) == before
 
 
@@ -244,7 +249,10 @@ def test_a_corpus_too_small_to_tell_an_outage_from_privacy_is_hidden_but_kept(gi
     github.fail("starred", 200, b"[]")
     for _ in range(3):
         StarList.objects.update(due_at=timezone.now())
-        crawl()
+        with suppress(Refusal):  # If there was nothing else to read.
+            crawl()
+        job = Job.objects.get(name="crawl")
+        assert "GitHub shows nobody's stars" in job.error + job.step
     assert (corpus(), Star.objects.count()) == (set(), 2)
 
 
@@ -255,3 +263,17 @@ def test_a_little_starred_repo_that_is_on_show_leaves_when_it_is_deleted(github,
     note_shown(Repo.objects.values_list("pk", flat=True), to=None)
     crawl()
     assert [repo.full_name for repo in Repo.objects.showable()] == ["some/thing"]
+
+
+def test_a_crawl_whose_every_read_is_refused_fails_in_githubs_words(github, follow):
+    client.token_owner()
+    github.fail("", 403, {"message": "Resource not accessible by personal access token"})
+    with pytest.raises(Refusal, match=r"Every read failed.*not accessible by personal access token"):
+        crawl()
+    assert Job.objects.get(name="crawl").state == "failed"
+
+
+def test_a_crawl_says_what_it_put_off(github, follow):
+    follow("guarded")
+    github.fail("guarded/starred", 403, {"message": "The organization forbids it"})
+    assert "put off: 1. The last: GitHub answered with error 403. It says: “The organization forbids it”" in crawl()

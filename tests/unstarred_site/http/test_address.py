@@ -6,11 +6,12 @@ from urllib.parse import urljoin, urlsplit
 import pytest
 from django.core.exceptions import ImproperlyConfigured
 from django.test import Client
-from django.urls import URLPattern, get_resolver, is_valid_path, set_script_prefix
+from django.urls import is_valid_path, set_script_prefix
 from selectolax.lexbor import LexborHTMLParser
 
 from catalog.models import Repo
 from recommender.feedback import actions, feeds
+from tests.fixtures.urls import fixed_paths
 from unstarred_site import deployment
 from unstarred_site.environment import CHECKOUT
 from unstarred_site.http import operator_link
@@ -39,17 +40,6 @@ def at(settings, monkeypatch):
 
     yield place
     set_script_prefix("")
-
-
-def fixed_paths(patterns=None, start="/"):
-    """Every address without parameters, so that a new page is checked too."""
-    for pattern in get_resolver().url_patterns if patterns is None else patterns:
-        if pattern.pattern.regex.groups or str(pattern.pattern) == "admin/":
-            continue
-        if isinstance(pattern, URLPattern):
-            yield f"{start}{pattern.pattern}"
-        else:
-            yield from fixed_paths(pattern.url_patterns, f"{start}{pattern.pattern}")
 
 
 def addresses_in(response):

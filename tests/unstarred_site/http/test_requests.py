@@ -1,13 +1,16 @@
 import pytest
 from django.contrib.auth.models import User
+from django.core.management import call_command
 from django.db import OperationalError
 from django.test import Client
 from hypothesis import given
 from hypothesis import settings as hypothesis_settings
 from hypothesis import strategies as st
 
+from librarian.models import Spend
 from unstarred_site.http import errors, middleware, operator_link
 from unstarred_site.services import workers
+from unstarred_site.services.address import Address
 
 
 def address_seen(rf, forwarded):
@@ -108,3 +111,26 @@ def test_a_new_link_replaces_the_last_and_a_guess_gets_nothing(db, client):
     for link in (old, "/operator/latest"):
         client.get(link)
     assert not User.objects.exists()
+
+
+def test_the_admin_asks_for_a_password_only_where_somebody_has_one(db, client):
+    page = client.get("/admin/", follow=True).text
+    assert "operator_link" in page
+    assert 'type="password"' not in page
+    User.objects.create_superuser("root", password="secret")
+    assert client.post("/admin/login/?next=/admin/", {"username": "root", "password": "secret"}).url == "/admin/"
+
+
+def test_printed_links_have_the_port_that_the_site_listens_on(db, settings, tmp_path):
+    settings.HOME = tmp_path
+    Address("0.0.0.0", 8123).record()
+    assert call_command("operator_link").startswith("http://127.0.0.1:8123/operator/")
+    assert call_command("invite", "Ana").startswith("http://127.0.0.1:8123/invitation/")
+    assert call_command("operator_link", port=9000).startswith("http://127.0.0.1:9000/")
+
+
+def test_users_and_spend_are_listed_by_login(admin_client, github, sign_in_as):
+    sign_in_as(github.person("spender", 1))
+    Spend.objects.create(role="librarian", user=User.objects.get(username__startswith="github:"), model="m", cost=1)
+    for page in ("auth/user", "librarian/spend"):
+        assert ">spender<" in admin_client.get(f"/admin/{page}/").text

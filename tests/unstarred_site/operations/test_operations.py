@@ -10,7 +10,8 @@ from django_q.conf import Conf
 from django_q.models import OrmQ, Schedule, Task
 from django_q.scheduler import scheduler
 
-from catalog.models import Job, JobRequest
+from catalog.models import Job, JobRequest, Repo
+from recommender.feedback import reports
 from tests.fixtures.browser import sign_in
 from unstarred_site.http import checklist
 from unstarred_site.operations import schedule, tidy
@@ -103,6 +104,17 @@ def test_the_checklist_follows_the_settings(settings):
     settings.PUBLIC_URL, settings.PROXIES = "https://stars.example", 1
     assert to_do() == {"Jobs", "Graph", "Trending", "Stars", "Model"}
     assert "hush" not in str(checklist.steps())
+
+
+def test_waiting_reports_and_an_uncounted_proxy_are_on_the_checklist(settings, admin_user):
+    def advice(name, **options):
+        return next(step.next for step in checklist.steps(**options) if step.name == name)
+
+    settings.PUBLIC_URL = "http://nas.lan:8480/stars"
+    assert (advice("Reports"), advice("Address")) == ("", "")
+    reports.report(admin_user, Repo.objects.create(full_name="a/b"), "spam")
+    assert advice("Reports")
+    assert "UNSTARRED_PROXIES" in advice("Address", proxied=True)
 
 
 def test_an_operator_goes_from_the_checklist_to_running_a_job(page, admin_user):

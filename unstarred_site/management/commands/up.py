@@ -1,5 +1,6 @@
 from argparse import ArgumentParser
 from typing import Any
+from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.core.management import BaseCommand
@@ -34,5 +35,11 @@ class Command(BaseCommand):
             self.stdout.write(f"Sign in as its admin, once: {operator_link.new_link(address.url)}")
         elif not settings.PUBLIC_URL:
             self.stdout.write("It answers only to localhost until UNSTARRED_URL gives its public address.")
+        else:
+            if address.is_loopback:
+                port = urlsplit(settings.PUBLIC_URL).port or 80
+                without = f" Without one, add --host 0.0.0.0 --port {port}." * settings.PUBLIC_URL.startswith("http:")
+                self.stdout.write(f"It listens at {address}, for a proxy on this machine.{without}")
+            self.stdout.write("“unstarred operator_link” prints a link that signs you in as its admin.")
         self.stdout.write(f"Data and logs are in {settings.HOME}. Ctrl-C stops everything.")
         self.stdout.flush()

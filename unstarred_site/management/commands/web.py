@@ -18,4 +18,5 @@ class Command(BaseCommand):
         address = Address(host, port)
         address.require_free()
         require_shared_secret()
+        address.record()
         web.serve(address)

@@ -1,0 +1,48 @@
+"""Friends whom the operator has invited. Such an account proves no GitHub login, and is signed in to by link."""
+
+import secrets
+
+from django.contrib.auth.models import User
+from django.contrib.auth.tokens import PasswordResetTokenGenerator
+from django.db.models import QuerySet
+from django.urls import reverse
+
+from catalog.errors import Refusal
+
+PREFIX = "invited:"  # The rest is random, so that a name can be used again after its account is deleted.
+MAX_NAME = 100
+
+
+class Links(PasswordResetTokenGenerator):
+    """A token lasts for PASSWORD_RESET_TIMEOUT, or until its user next signs in."""
+
+    key_salt = "accounts.invitations"
+
+    def _make_hash_value(self, user: User, timestamp: int) -> str:  # type: ignore[override]
+        return f"{user.username} {user.last_login} {timestamp}"
+
+
+def friends() -> QuerySet[User]:
+    return User.objects.filter(username__startswith=PREFIX).order_by("first_name")
+
+
+def is_friend(user: User) -> bool:
+    return user.username.startswith(PREFIX)
+
+
+def invite(name: str) -> User:
+    """The friend of this name, who is new if there was none."""
+    name = " ".join(name.split())
+    if not (0 < len(name) <= MAX_NAME and name.isprintable()):
+        raise Refusal(f"Give your friend's name, in at most {MAX_NAME} letters.")
+    known = friends().filter(first_name__iexact=name).first()
+    return known or User.objects.create_user(PREFIX + secrets.token_hex(6), first_name=name)
+
+
+def link_for(friend: User) -> str:
+    return reverse("invitation", args=[friend.pk, Links().make_token(friend)])
+
+
+def friend_with(key: int, token: str) -> User | None:
+    friend = friends().filter(pk=key, is_active=True).first()
+    return friend if Links().check_token(friend, token) else None
