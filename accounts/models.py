@@ -11,7 +11,7 @@ class Account(models.Model):
         SIGN_IN = "sign-in", "Signed in with GitHub"
         SITE_TOKEN = "site-token", "Owns GITHUB_TOKEN"
         UPLOAD = "upload", "Uploaded a list"
-        NONE = "none", "Typed by the operator"
+        NONE = "none", "Only typed"
 
     class Stage(models.TextChoices):
         IDLE = "idle"

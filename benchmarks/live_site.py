@@ -26,7 +26,8 @@ def running_site(github: GitHub, home: Path | None, **settings: str) -> Iterator
         if name.startswith(("UNSTARRED_", "GITHUB_", "ANTHROPIC_", "DATABASE_URL", "REDIS_")):
             del os.environ[name]
     with tempfile.TemporaryDirectory(prefix="unstarred-") as fresh:
-        os.environ.update(settings, UNSTARRED_HOME=str(home or fresh), UNSTARRED_READ_DOTENV="false")
+        os.environ.update({"ANTHROPIC_BASE_URL": github.url} | settings)
+        os.environ.update(UNSTARRED_HOME=str(home or fresh), UNSTARRED_READ_DOTENV="false")
         os.environ.update(GITHUB_URL=github.url, GITHUB_API_URL=github.url)
         command = [sys.executable, "-m", "unstarred_site", "up", "--port", str(port)]
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as up:

@@ -33,7 +33,7 @@ def quiet_site(**settings: str) -> Iterator[str]:
     home = Path(os.environ["UNSTARRED_HOME"]).expanduser() if os.environ.get("UNSTARRED_HOME") else None
     with (
         GitHub() as github,
-        running_site(github, home, **{"ANTHROPIC_BASE_URL": github.url} | settings) as url,
+        running_site(github, home, **settings) as url,
         site(one_thread=True),
     ):
         from django.contrib.auth.models import User

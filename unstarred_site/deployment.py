@@ -39,15 +39,17 @@ def hosts_and_origins(public_url: str) -> tuple[list[str], list[str]]:
     """The names that the site answers to, and the origins that its forms may come from."""
     public = urlsplit(public_url)
     hosts, origins = list(LOCAL_HOSTS), []
-    for entry in filter(None, [public.netloc, *env.str("UNSTARRED_HOSTS", "").replace(",", " ").split()]):
+    others = env.str("UNSTARRED_HOSTS", "").replace(",", " ").split()
+    if others and not public_url:
+        raise ImproperlyConfigured("UNSTARRED_HOSTS adds names to UNSTARRED_URL, so set that too.")
+    for entry in filter(None, [public.netloc, *others]):
         name, port = split_domain_port(entry)
         if not name:
             setting = "UNSTARRED_URL" if entry == public.netloc else "UNSTARRED_HOSTS"
             raise ImproperlyConfigured(f"{setting} must have host names such as nas.lan or 192.168.1.5, not {entry!r}.")
-        scheme = public.scheme or "http"
-        origin = f"{scheme}://{name}:{port or public.port or ''}"
+        origin = f"{public.scheme}://{name}:{port or public.port or ''}"
         hosts.append(name)
-        origins.append(origin.removesuffix(":").removesuffix(":443" if scheme == "https" else ":80"))
+        origins.append(origin.removesuffix(":").removesuffix(":443" if public.scheme == "https" else ":80"))
     return hosts, origins
 
 

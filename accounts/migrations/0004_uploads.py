@@ -17,7 +17,7 @@ class Migration(migrations.Migration):
                     ("sign-in", "Signed in with GitHub"),
                     ("site-token", "Owns GITHUB_TOKEN"),
                     ("upload", "Uploaded a list"),
-                    ("none", "Typed by the operator"),
+                    ("none", "Only typed"),
                 ],
                 default="sign-in",
                 max_length=10,

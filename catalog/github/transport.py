@@ -53,6 +53,8 @@ def send(
         raise (Forbidden if response.is_client_error else Unavailable)(
             f"GitHub answered with error {status}.{_its_words(response)}"
         )
+    if resource == "graphql" and not re.search(r'"data":\s*\{', response.text):
+        raise Unavailable(f"GitHub's GraphQL gave no data.{_its_words(response)}")
     return response
 
 
@@ -89,8 +91,10 @@ def _retry_server_error_once(error: GitHubException, retries: int) -> RetryOptio
 
 
 def _its_words(response: httpx.Response) -> str:
-    with suppress(KeyError, TypeError, ValueError):
-        return quotation("It says", response.json()["message"])
+    with suppress(ValueError):
+        match response.json():
+            case {"message": words} | {"errors": [{"message": words}, *_]}:
+                return quotation("It says", words)
     return ""
 
 

@@ -20,6 +20,7 @@ from catalog.errors import Refusal
 from catalog.jobs import runner
 from recommender.versions import storage
 from unstarred_site.operations import clock
+from unstarred_site.services import fast_worker
 
 QUEUES = ("fast", "slow")
 STALL_SECONDS = 30
@@ -59,7 +60,7 @@ class Watchdog(Sentinel):
         """
         if target is not worker or Conf.CLUSTER_NAME != "fast":
             return super().spawn_process(target, *args)
-        process: Any = multiprocessing.Process(target=worker, args=args, daemon=True)
+        process: Any = multiprocessing.Process(target=fast_worker.work, args=args, daemon=True)
         _, _, process.timer, _ = args
         self.pool.append(process)
         process.start()

@@ -1,5 +1,6 @@
 import time
 from datetime import timedelta
+from types import SimpleNamespace
 
 import pytest
 from django.utils import timezone
@@ -10,6 +11,7 @@ from catalog.github import quota, records
 from catalog.github.client import public_client, site_client
 from catalog.github.errors import BadCredentials, Forbidden, NotFound, RateLimited, Unavailable
 from catalog.models import Quota
+from tests.fixtures import github_server
 from tests.fixtures.github_server import GitHub
 
 
@@ -183,3 +185,19 @@ def test_the_admin_shows_the_remaining_quota(github, token_owner, settings, admi
     page = admin_client.get("/admin/catalog/quota/").text
     assert str(Quota.objects.get(credential__startswith="GITHUB_TOKEN").remaining) in page
     assert settings.GITHUB_TOKEN not in page
+
+
+def test_a_graphql_query_that_fails_whole_says_why(github, token_owner):
+    with pytest.raises(Unavailable, match="It says: “Resource limits exceeded"):
+        site_client().repos([f"a/b{number}" for number in range(100)])
+
+
+def test_at_githubs_real_speed_pages_of_stars_meet_the_secondary_limit(github, token_owner, monkeypatch):
+    github.person("reader", 100)
+    github.latency = github_server.real_latency
+    monkeypatch.setattr(github_server, "time", SimpleNamespace(time=time.time, sleep=lambda _: None))
+    monkeypatch.setattr(github_server, "SECONDS_A_MINUTE", 9)  # A tenth, and so a tenth of the pages.
+    with pytest.raises(RateLimited):
+        for _ in range(12):
+            site_client().stars("reader")
+    assert all(1 <= call.seconds <= 1.7 for call in github.calls[:-1])

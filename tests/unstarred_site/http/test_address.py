@@ -155,7 +155,13 @@ def test_a_wrong_host_or_proxy_gets_the_setting_to_change(db, at, url, headers, 
 
 @pytest.mark.parametrize(
     ("url", "hosts", "setting"),
-    [("http://a/b?c", "", "URL"), ("http://a/b c", "", "URL"), ("http://a/..", "", "URL"), ("", "http://a", "HOSTS")],
+    [
+        ("http://a/b?c", "", "URL"),
+        ("http://a/b c", "", "URL"),
+        ("http://a/..", "", "URL"),
+        ("http://a", "http://b", "HOSTS"),
+        ("", "b", "HOSTS"),
+    ],
 )
 def test_an_address_that_cannot_work_is_refused_by_name(at, url, hosts, setting):
     with pytest.raises(ImproperlyConfigured, match=f"^UNSTARRED_{setting}"):

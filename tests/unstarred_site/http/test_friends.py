@@ -4,6 +4,7 @@ from datetime import datetime, timedelta
 
 import pytest
 from django.contrib.auth.models import User
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 from selectolax.lexbor import LexborHTMLParser
 
@@ -92,6 +93,12 @@ def test_the_sites_token_proves_nothing_about_a_friend_who_types_its_owner(frien
     assert len(friend.client.get("/account/export").json()["stars"]) == (0 if private else 1)
 
 
+def test_a_friend_can_upload_their_stars_instead(friend):
+    assert "/stars/upload" in friend.client.get("/account").text
+    friend.client.post("/stars/upload", {"file": SimpleUploadedFile("stars.txt", b"some/thing\nother/thing\n")})
+    assert len(friend.client.get("/account/export").json()["stars"]) == 2
+
+
 class TestAClosedSite:
     @pytest.fixture(autouse=True)
     def closed(self, settings):
@@ -121,6 +128,7 @@ class TestAClosedSite:
         feeds.issue(friend)
         assert statuses() == [200, 200, 503]  # The feed waits for a model.
         assert client.get("/api/v1/schema", headers={"Authorization": "Bearer guess"}).status_code == 401
+        assert client.get("/mcp", headers={"Authorization": f"Bearer {token}"}).status_code == 405  # Its own answer.
         User.objects.update(is_active=False)
         assert statuses() == [302, 401, 404]
 

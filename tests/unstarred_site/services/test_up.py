@@ -15,6 +15,8 @@ from catalog.errors import Refusal
 from unstarred_site.services import supervisor, workers
 from unstarred_site.services.address import Address
 
+RUN_A_TASK = "from django_q.tasks import *; print(result(async_task('builtins.abs', -3), wait=90_000))"
+
 
 def processes_of(home):
     """Whatever was started for this home, orphans included. PostgreSQL is known by its working folder."""
@@ -42,6 +44,7 @@ def test_a_fresh_site_starts_survives_a_killed_web_server_and_leaves_nothing(uns
             browser.get(up.stdout.readline().split()[-1])
             until(lambda: health() == {"status": "ok", "workers": {"fast": True, "slow": True}})
 
+            assert unstarred("shell", "-v0", "-c", RUN_A_TASK, **settings).stdout == "3\n"
             commands = {process: " ".join(process.cmdline()) for process in processes_of(home)}
             web = [process for process, line in commands.items() if "unstarred_site.web_process" in line]
             assert len(web) == 1  # It and the fast workers are no bare forks, which macOS would end.
