@@ -47,7 +47,7 @@ def read_graph(files: Iterable[tuple[int, bytes]]) -> Graph:
     for cluster, content in files:
         if not is_whole(content):
             raise Refusal(f"{cluster}.graph.dot is cut short, or is not a graph in UTF-8. Download it again.")
-        text = content.decode(errors="replace")
+        text = content.decode(errors="replace").replace("\r", "\n")
         edges[cluster] = numbered(chain.from_iterable(EDGE.findall(text))).reshape(-1, 2)
         nodes = NODE.findall(text)
         homes = np.array([int(home or cluster) for _, home in nodes], np.int32)

@@ -50,11 +50,11 @@ def entries():
     ]
 
 
-@pytest.mark.parametrize("packing", ["", "gztar", "xztar", "zip", "crlf"])
+@pytest.mark.parametrize("packing", ["", "gztar", "xztar", "zip", "\r\n", "\r"])
 def test_a_graph_keeps_the_order_of_each_repos_edges_across_clusters(graph, tmp_path, packing):
-    if packing == "crlf":
+    if packing.isspace():
         for file in graph.rglob("*.dot"):
-            file.write_text(file.read_text() + "\n", encoding="utf-8-sig", newline="\r\n")
+            file.write_text(file.read_text() + "\n", encoding="utf-8-sig", newline=packing)
     elif packing:
         graph = shutil.make_archive(tmp_path / "packed", packing, graph)
     call_command("import_graph", graph)
