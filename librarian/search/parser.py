@@ -39,6 +39,7 @@ _FILLER = (
 )
 _EDGES = re.compile(rf"^(?:(?:{_FILLER}|for|good|best(?! practi))(?: |$))+|(?: (?:{_FILLER}))+$", re.IGNORECASE)
 _VAGUE = re.compile(f"(?:(?:other|similar|free|and|open[- ]source|foss|{SOFTWARE}|{THINGS})(?: |$))+", re.IGNORECASE)
+_PRAISE = re.compile("(?:(?:much|faster|better|simpler|lighter|nicer|newer|easier|modern|and)(?: |$))+", re.IGNORECASE)
 _GOES_ON = re.compile(
     r"(?:only|just|but|and|also|with|more|that|which|(?:something |ones? )?for|same|it)\b(?! an? )", re.I
 )
@@ -70,6 +71,9 @@ def parse(sentence: str, previous: Query = Query(), shown: Sequence[Repo] = ()) 
     text = _subject(reading.text)
     anchors = [*(changes.get("like") or []), *filter(None, [changes.get("alternative_to")])]
     if _VAGUE.fullmatch(text) and (anchors or changes.get("starred") or changes.get("owner") or (changes and previous)):
+        text = ""
+    if changes.get("like") and _PRAISE.fullmatch(text):  # It would find the repos that are called "faster".
+        reading.unread.append(text)
         text = ""
     if names := changes.pop("compare", None):
         others = [text, *(["the filters"] if changes else [])]

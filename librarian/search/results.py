@@ -111,7 +111,7 @@ class _Search:
 
     def answer(self, query: Query, like: list[Repo], unlike: list[Repo]) -> tuple[Query, list[int]]:
         if query.compare:
-            found = self.named(query.compare)
+            found = self.named(query.compare, or_products=False)
             query = Query(compare=tuple(str(repo or name) for name, repo in found.items()))
             return query, list(dict.fromkeys(repo.pk for repo in found.values() if repo))
         if name := query.alternative_to:
@@ -119,7 +119,10 @@ class _Search:
             query = replace(query, alternative_to=str(repo or name), only=alternatives.maintained(query.only))
             return query, self.instead_of(repo, query, like, unlike)
         text = f"{query.text} {query.only.phrase}".strip()  # A phrase is a filter, and also says what is wanted.
-        return query, self.ranked(replace(query, text=text), like, unlike)
+        ids = self.ranked(replace(query, text=text), like, unlike)
+        if like and not (text or unlike or query.taste):
+            ids = alternatives.like(like, ids, findable(self.visitor).filter(query.only.q()))
+        return query, ids
 
     def instead_of(
         self, repo: Repo | None, query: Query, like: Sequence[Repo] = (), unlike: Sequence[Repo] = ()
@@ -127,17 +130,26 @@ class _Search:
         allowed = scope(query, self.visitor).filter(query.only.q()).exclude(pk__in=[each.pk for each in unlike])
         return alternatives.ranked(query, repo, allowed, lambda each, to: self.ranked(each, [*to, *like], [*unlike]))
 
-    def named(self, names: Sequence[str]) -> dict[str, Repo | None]:
+    def named(self, names: Sequence[str], or_products: bool = True) -> dict[str, Repo | None]:
         found = {name: resolve(name) for name in names}
-        self.notes += [f"No repo here is called “{name}”." for name, repo in found.items() if not repo]
+        for name, repo in found.items():
+            if not repo:
+                self.notes.append(f"No repo here is called “{name}”.")
+            elif or_products and alternatives.is_a_namesake(name, repo):
+                self.notes.append(f"“{name}” was taken for a product. For the repo, write {repo}.")
+                found[name] = None
         return found
+
+    def sought(self, name: str) -> str:
+        """The name alone would find the namesake that was just set aside."""
+        return f"{name} alternative" if resolve(name) else name
 
     def anchors(self, query: Query) -> tuple[Query, list[Repo], list[Repo]]:
         found = self.named([*query.like, *query.unlike])
         unlike = [repo for name in query.unlike if (repo := found[name])]
         like = [repo for name in query.like if (repo := found[name]) and repo not in unlike]
         # Something like Photoshop is still a fair request.
-        text = " ".join([query.text, *(name for name in query.like if not found[name])]).strip()[:MAX_TEXT]
+        text = " ".join([query.text, *(self.sought(name) for name in query.like if not found[name])]).strip()[:MAX_TEXT]
         return replace(query, text=text, like=tuple(map(str, like)), unlike=tuple(map(str, unlike))), like, unlike
 
     def shelf(self, query: Query, limit: int) -> list[Repo] | None:
