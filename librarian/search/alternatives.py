@@ -10,12 +10,12 @@ from catalog.filters import RepoFilter
 from catalog.models import Repo
 from catalog.models.repos import RepoQuerySet
 from librarian.models import Entry
-from librarian.search.query import Query
+from librarian.search.query import MAX_TEXT, Query
 from recommender import serving
 from recommender.picks import NoModel
 
 DEPTH = 150  # Of each ranking.
-OBSCURE = 0.4  # Closeness is multiplied by this plus the prior.
+OBSCURE = 0.4  # A prior. Closeness is multiplied by this plus a repo's own.
 PREFERRED = 1.3  # And by this for the same language, and for the kind that was asked for.
 FUSION = 20  # The constant of reciprocal rank fusion.
 EXAMPLES = 3  # Of the repos that call themselves a product's alternative, how many stand in for it.
@@ -43,13 +43,16 @@ def is_a_namesake(name: str, repo: Repo) -> bool:
         return False
     better_known = Entry.objects.filter(prior__gt=prior / OVERSHADOWED).order_by("-prior").values("repo")[:WELL_KNOWN]
     rivals = Repo.objects.showable().filter(pk__in=better_known, description__icontains=_parts(name)[0])
-    return bool(_saying(REPLACES, name, rivals.only("description")))
+    speaking_of_it = _saying("NAME", name, rivals.only("description"))
+    return bool(_saying(REPLACES, name, speaking_of_it) or (speaking_of_it and prior < OBSCURE))
 
 
 def ranked(query: Query, repo: Repo | None, allowed: RepoQuerySet, rank: Rank) -> list[int]:
     """`repo` is what the query's `alternative_to` names. Without one, as for Photoshop, descriptions have to say so."""
     name = query.alternative_to.rpartition("/")[2]
     plain = replace(query, alternative_to="", text="")
+    if repo and not repo.listed:  # The index has no vector for it.
+        plain = replace(plain, text=repo.description[:MAX_TEXT])
     allowed = allowed.exclude(pk=repo.pk if repo else 0).only("full_name", "description", "language")
     by_name = _loaded(rank(replace(plain, text=f"{name} alternative"), [])[:DEPTH], allowed)
     claimants = _saying(REPLACES, name, by_name)

@@ -43,8 +43,6 @@ def search(query: Query, visitor: Visitor = Visitor(), limit: int = 24, weights:
 def alternatives_to(repo: Repo, visitor: Visitor = Visitor(), limit: int = 24) -> list[Repo]:
     """Maintained repos with the same purpose, successors first. The repo may be one that only its starrer can see."""
     query = Query(alternative_to=repo.full_name, only=RepoFilter(maintained=True))
-    if not repo.listed:  # The index has no vector for it.
-        query = replace(query, text=repo.description[:MAX_TEXT])
     index.catch_up()
     ids = _Search(visitor, Weights()).instead_of(repo, query)
     return load(without_subjects(ids, query, visitor)[:limit], visitor)
@@ -121,7 +119,7 @@ class _Search:
         text = f"{query.text} {query.only.phrase}".strip()  # A phrase is a filter, and also says what is wanted.
         ids = self.ranked(replace(query, text=text), like, unlike)
         if like and not (text or unlike or query.taste):
-            ids = alternatives.like(like, ids, findable(self.visitor).filter(query.only.q()))
+            ids = alternatives.like(like, ids, scope(query, self.visitor).filter(query.only.q()))
         return query, ids
 
     def instead_of(
