@@ -18,9 +18,10 @@ def tagged(subject: str) -> Q:
 
 
 def denies(subject: str) -> Q:
-    """As in "no GPU needed", "zero dependencies" and "ad-free"."""
+    """As in "no GPU needed", "zero dependencies", "ad-free" and "an alternative to Electron"."""
     said = "[ -]".join(map(_pattern, _words(subject)))
-    denial = f"(no|non|not|without|zero|0)[ -]([a-z]+ )?{said}|{said}[ -]?(free|less)"
+    before = "(no|non|not|without|zero|0|than|instead of|alternative to|replacement for)[ -]([a-z]+ )?"
+    denial = f"{before}{said}|{said}[ -]?(free|less|alternative)"
     return Q(description__iregex=f"{_BEFORE}({denial}){_AFTER}")
 
 

@@ -27,7 +27,7 @@ class Unreadable(Exception):
 
 @dataclass(frozen=True)
 class Context:
-    affirmed: str  # The sentence up to its first "not".
+    affirmed: str  # The sentence, with blanks for the clauses that begin with a "not".
     shown: Sequence[Repo]  # The cards that it may point at.
     negated: bool = False
     has_subject: bool = False  # So far.

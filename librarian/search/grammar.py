@@ -43,15 +43,16 @@ WAIVER = words("not (?:only|just|necessarily)|(?:does not|doesn'?t|don'?t) (?:ha
 WAIVED = words("or not")
 EXCLUDED = words(f"(?:{THINGS} )?(?:is |are )?excluded")
 OR = words("n?or")
-_SUBJECT_WORD = rf"(?!{STOP}|[\w-]+:\S|-)[^\s,;!?()\"]*[^\s,;!?().\"]"
+_SUBJECT_WORD = rf"(?!{STOP}|[\w-]+:\S|-)[^\s,;!?()\"]*[^\s,:;!?().\"]"
 ONE_WORD = words(_SUBJECT_WORD)
 SUBJECT = words(rf"{_SUBJECT_WORD}(?: (?!{LANGUAGE}{END}){_SUBJECT_WORD}){{0,3}}")
 # "No ads, tracking or telemetry" is one list, and "no ads, markdown support" is not.
 LIST_GOES_ON = re.compile(
     rf"(?:{THINGS} ?)?,? ?n?or |, (?=(?:[\w-]+(?: [\w-]+)?, )*[\w-]+(?: [\w-]+)?,? n?or )", _FLAGS
 )
-AND_A_WORD = words(rf"and(?= {_SUBJECT_WORD}{ALONE})")
+AND_A_WORD = words(rf"and(?= {_SUBJECT_WORD}(?: {_SUBJECT_WORD})?{ALONE})")
 VAGUE = re.compile(rf"(?:[- ](?:{THINGS}|{SOFTWARE}|based|related|required|needed|involved))+$", _FLAGS)
+NEGATED = re.compile(rf"(?<!\S)(?:(?:{NOT}|instead of){END}[^,;]*|(?:-|non-)\w\S*)", _FLAGS)  # Roughly.
 WORD = re.compile(r"[,;!?()]|[^\s,;!?()]+")
 
 
@@ -70,8 +71,7 @@ def read(sentence: str, shown: Sequence[Repo] = ()) -> Reading:
 class _Reader:
     def __init__(self, sentence: str, shown: Sequence[Repo]) -> None:
         self.sentence, self.at, self.reading = sentence, 0, Reading()
-        affirmed = re.split(rf"(?<!\S)(?:(?:{NOT}|instead of){END}|-\w|non-)", sentence, maxsplit=1, flags=_FLAGS)[0]
-        self.context = Context(affirmed, shown)
+        self.context = Context(NEGATED.sub(lambda match: " " * len(match[0]), sentence), shown)
 
     def read(self) -> Reading:
         while self.at < len(self.sentence):

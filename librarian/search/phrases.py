@@ -1,9 +1,11 @@
 """The conditions that a sentence can put on a repo, in English."""
 
 import re
+from datetime import date
 from statistics import median_low
 
 from django.db.models import Count, Max
+from django.utils import timezone
 
 from catalog import languages
 from catalog.health import IDLE
@@ -13,7 +15,7 @@ from catalog.vocabulary import CATEGORIES, MATURITIES
 from librarian.search import licenses
 from librarian.search.conditions import DAY, END, Changes, Context, Match, Rules, Unreadable
 from librarian.search.licenses import LICENSE
-from librarian.search.quantities import COUNT, RELATIVE, TIME, count, days, period
+from librarian.search.quantities import COUNT, RELATIVE, SPAN, TIME, WHEN, count, period
 from librarian.search.wording import ALONE, SOFTWARE, STOP, THINGS, listed
 
 RULES = Rules()
@@ -42,7 +44,7 @@ ABOUT_A_LANGUAGE = re.compile(
 )
 OTHER_SENSES = {*PLATFORMS, "assembly", "cuda", "d", "jupyter notebook", "nix", "powershell", "scheme", "solidity"}
 
-_ANY = "(?:(?:in|of|with) )?any {0}|(?:remove|drop|clear|forget) the {0} (?:filter|limit)"
+_ANY = "(?:(?:in|of|with) )?any {0}(?! but )|(?:remove|drop|clear|forget) the {0} (?:filter|limit)"
 RULES.fixed(_ANY.format("language"), language=None, not_language=None)
 RULES.fixed(_ANY.format("(?:size|number of stars|star count|stars?(?= filter| limit))"), min_stars=None, max_stars=None)
 RULES.fixed(_ANY.format("licen[sc]e"), license=None, not_license=None)
@@ -106,7 +108,7 @@ def _than_those_shown(match: Match, context: Context) -> Changes | None:
     f"(?:{BELOW}|{ABOVE}|{AT_MOST}|{AT_LEAST}) ?{COUNT} (?:open )?"
     "(?:contributors|forks|issues|commits|downloads|watchers|followers|releases|maintainers)",
     r"(?:sort(?:ed)?|order(?:ed)?|ranked) by (?:most )?(?:stars|popularity|activity|forks|updated|newest)",
-    f"(?:newest|oldest|most stars) first|(?:latest )?releases? {TIME}",
+    f"(?:newest|oldest|most stars) first|(?:latest )?releases? {TIME}|(?:older|newer|younger) than (?:{SPAN}|{WHEN})",
 )
 def _unknown_to_the_query(match: Match, context: Context) -> Changes:
     raise Unreadable
@@ -121,28 +123,27 @@ def _starred(match: Match, context: Context) -> Changes:
     return {"starred": not match.groups()}
 
 
-RULES.fixed("(?:the )?most (?:starred|popular)")  # Which come first anyway.
+RULES.fixed(r"(?:the )?(?:most (?:starred|popular)|(?<!owasp )top \d\d?)")  # Which come first anyway.
 RULES.fixed("a (?:long )?while (?:ago|back)|some time ago|ages ago|long ago")
 
 
 @RULES.add(f"(last )?{PUSHED} ({TIME})")
 def _pushed(match: Match, context: Context) -> Changes:
     first, last = period(match[2])
-    if context.negated and match[2].lower().startswith("since "):  # "Not since 2023" allows a push in 2023.
-        first = (days(match[2].lower().removeprefix("since "))[1] or first or last) + DAY  # type: ignore[operator]
+    if first and context.negated and match[2].lower().startswith("since "):  # "Not since 2023" allows a push in 2023.
+        first = (_end_of(match[2]) or first) + DAY
     # What was pushed to in 2025 may have been pushed to since.
     return _ends("active", first, last if match[1] or not first or "between" in match[2].lower() else None)
 
 
 @RULES.add(f"(?:idle|inactive|dormant|untouched|dead|abandoned|unmaintained) ({TIME})")
 def _idle(match: Match, context: Context) -> Changes:
-    first, last = days(match[1].lower()[6:]) if match[1].lower().startswith("since ") else period(match[1])
-    return {"active_until": last or first}
+    return {"active_until": _end_of(match[1]) or period(match[1])[0]}
 
 
 @RULES.add(f"(?:recently {PUSHED}|recent {PUSHED})")
 def _recently_pushed(match: Match, context: Context) -> Changes:
-    return {"active_since": days("today")[0] - IDLE}  # type: ignore[operator]
+    return {"active_since": timezone.localdate() - IDLE}
 
 
 @RULES.add(f"(?:created|started|made|built|published|launched|new) ({TIME})")
@@ -198,7 +199,7 @@ def _tagged(match: Match, context: Context) -> Changes:
     f"(?:licen[sc]ed(?: under| as)?|licen[sc]e) (?:an? |the )?({listed(LICENSE)})(?: licen[sc]e)?",
     f"under (?:an? |the )?({listed(LICENSE)})(?: licen[sc]e|{ALONE})",
     f"({listed(LICENSE)}){ALONE}()",
-    "((?:[al]?gpl)(?:[ -]?v?[23])?)",
+    "([al]?gpl(?:[ -]?v?[23])?|copyleft)",
 )
 def _licensed(match: Match, context: Context) -> Changes | None:
     names = licenses.named_in(match[1])
@@ -210,21 +211,21 @@ def _licensed(match: Match, context: Context) -> Changes | None:
 @RULES.add(
     f"(?:(?:made|owned|created|built|written|maintained|published|developed) by|{THINGS} (?:by|from(?! scratch))"
     f"|(?:by|from) (?:the )?(?:user|org|owner)) ({LOGINS})",
-    rf"(@[a-z0-9-]+)|([a-z0-9-]+)'s {THINGS}",
-    f"(by|from) ({LOGINS}){ALONE}",
+    "(@[a-z0-9-]+)",
+    f"([a-z0-9-]+)'s {THINGS}",
 )
-def _owned(match: Match, context: Context) -> Changes | None:
-    logins = [
-        each for each in re.findall("[a-z0-9-]+", match[match.lastindex or 0].lower()) if not re.match(STOP, each)
-    ]
-    # "Search by image" and "download from YouTube" name no owner.
-    word = match[1].lower() if match[1] and match[2 if match.re.groups > 1 else 1] != match[1] else ""
-    before = match.string[: match.start()]
-    if word == "from" and not (context.negated or re.search(rf"(?:^|,|{SOFTWARE}|thing|only) ?$", before, re.I)):
-        return None
-    if word and not (context.negated or _is_known(logins[0])):
-        return None
-    return {"owner": logins}
+def _owned(match: Match, context: Context) -> Changes:
+    return {"owner": _logins(match[1])}
+
+
+@RULES.add(f"(by|from) ({LOGINS}){ALONE}")
+def _perhaps_owned(match: Match, context: Context) -> Changes | None:
+    """Neither "search by image" nor "download from YouTube" names an owner."""
+    logins = _logins(match[2])
+    if context.negated:
+        return {"owner": logins}
+    after_a_noun = re.search(f"(?:^|,|{SOFTWARE}|thing|only) ?$", match.string[: match.start()], re.IGNORECASE)
+    return {"owner": logins} if (match[1].lower() == "by" or after_a_noun) and _is_known(logins[0]) else None
 
 
 @RULES.add(
@@ -267,8 +268,16 @@ def _fingerprinted(match: Match, context: Context) -> Changes:
     return {"category": KINDS[match[1].lower()]} if match[1] else {"maturity": match[2].lower()}
 
 
+def _end_of(time: str) -> date | None:
+    return period(re.sub("^since ", "", time, flags=re.IGNORECASE))[1]
+
+
 def _ends(event: str, first: object, last: object) -> Changes:
     return {f"{event}_{end}": day for end, day in (("since", first), ("until", last)) if day}
+
+
+def _logins(listed: str) -> list[str]:
+    return [word for word in re.findall("[a-z0-9-]+", listed.lower()) if word not in ("or", "nor", "and", "in")]
 
 
 def _is_known(login: str) -> bool:

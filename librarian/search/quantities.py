@@ -37,7 +37,7 @@ WHEN = f"(?:{RELATIVE}|{_DATED})"
 _LEADS = "since|after|before|prior to|until|up to|in|on|during|within|over|for|from|around"
 # "In two years" needs its preposition, and "last year" has none.
 TIME = (
-    f"(?:(?:back |sometime )?(?:(?:between|from) {WHEN} (?:and|to) |(?:{_LEADS}) )?{WHEN}"
+    f"(?:(?:back |sometime )?(?:(?:between|from) {WHEN} (?:and|to) |(?:{_LEADS}) )?{WHEN}(?: or (?:later|newer|earlier))?"
     f"|(?:in|within|for) (?:over |more than |at least )?{SPAN})"
 )
 
@@ -51,6 +51,9 @@ def count(text: str) -> int:
 def period(time: str) -> Period:
     """Of words that match TIME. Raises Unreadable."""
     time = re.sub("^(?:back|sometime) ", "", time.lower())
+    if open_ended := re.fullmatch("(.+) or (?:(earlier)|later|newer)", time):
+        first, last = period(open_ended[1])
+        return (None, last) if open_ended[2] else (first, None)
     if both := re.fullmatch(f"(?:between|from) ({WHEN}) (?:and|to) ({WHEN})", time):
         return days(both[1])[0], days(both[2])[1]
     lead = re.match(f"({_LEADS}) ", time) if not re.fullmatch(WHEN, time) else None

@@ -57,6 +57,8 @@ def _compare_cards(match: Match, context: Context) -> Changes | None:
 
 @RULES.add(
     rf"(?!{NO_NAME})((?:{VENDOR} )?{_WORD}) {OTHER}(?! (?:to|of) | for (?!{WHERE}))",
+    rf"^({REPO}) (?:is|was|has been) (?:now )?(?:dead|deprecated|archived|abandoned|(?:un|no longer )maintained)"
+    rf"(?:[,.;] (?:so )?(?:what (?:now|else|next|(?:can|should|do) i use(?: instead)?)|(?:any )?{OTHER})|(?=[,.;]))",
     rf"{OTHER} (?:to|for|of) (?:the )?({REPO})(?: {SOFTWARE})?",
     rf"(?:(?:what )?(?:(?:can|should|do|could) (?:i|we|you|people) |to )?use )?(?:instead|in place) of ({REPO})",
     rf"(?:what (?:replace[sd]|succeeded)|(?:migrat|mov|switch)(?:e|ing)? (?:away from|off)) ({REPO})",
@@ -71,10 +73,10 @@ def _like(match: Match, context: Context) -> Changes:
     return {"unlike" if match[1] else "like": _names(match[2], context)}
 
 
-@RULES.add(rf"(?:the|#|number )(?:(?<=the) )?{CARD}{ALONE}")
+@RULES.add(rf"(?:the|#|number )(?:(?<=the) )?{CARD}(?:{ALONE}| looks good)")
 def _a_card(match: Match, context: Context) -> Changes | None:
     """As in "not the second"."""
-    return {"like": _names(match[0], context)} if context.shown else None
+    return {"like": [_card(match[0].lower(), context)]} if context.shown else None
 
 
 def _names(listed: str, context: Context) -> list[str]:

@@ -19,7 +19,7 @@ STOP = (
     f"|alternatives?|replacements?|because|if|so|when|as|now|anymore){END}"
 )
 # What may follow a word that could also begin a subject, as "active" does in "active directory".
-ALONE = rf"(?= ?(?:$|[,.;!?)]| -\w| \w+:\S)| {STOP}| (?:{THINGS}|{SOFTWARE}|excluded){END})"
+ALONE = rf"(?= ?(?:$|[,.:;!?)]| -\w| \w+:\S)| {STOP}| (?:{THINGS}|{SOFTWARE}|excluded){END})"
 
 
 def listed(item: str) -> str:

@@ -115,6 +115,23 @@ def test_a_field_overrides_the_sentence_and_every_field_survives_a_round_trip():
 
 
 PIECES = ["like", "not", "the second", "#0", "in", "go", "under", "2k", "stars", ",", "only", "and", "İ", "ſcala", "٣"]
+PIECES += [
+    "or",
+    "vs",
+    "no",
+    "-",
+    '"',
+    "stars:",
+    "pushed:>",
+    "updated",
+    "I starred",
+    "since",
+    "last",
+    "may",
+    "0",
+    "years",
+]
+PIECES += ["2024", "ago", "alternative", "to", "by", "compare", "MIT", "licensed", "between", "999", "..", "topic:"]
 
 
 @settings(derandomize=True, max_examples=300, deadline=None)
