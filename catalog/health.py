@@ -34,7 +34,7 @@ def successors(repo: Repo) -> list[Repo]:
     """As each one's description names the next."""
     chain = [repo]
     while len(chain) <= MAX_HOPS and (name := successor_name(chain[-1].description)):
-        successor = Repo.objects.showable().named(name).first()
+        successor = Repo.objects.showable().by_name([name]).get(name.lower())
         if not successor or successor in chain:
             break
         chain.append(successor)

@@ -35,6 +35,10 @@ class Comparison:
     people: int  # Who starred any of them.
     notes: tuple[str, ...]
 
+    @property
+    def knows_who_came_last(self) -> bool:
+        return any(column.latest for column in self.columns)
+
 
 def names_in(typed: str) -> tuple[str, ...]:
     """Of a list with commas, spaces or "vs" between them. Raises BadQuery."""

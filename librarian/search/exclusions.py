@@ -13,15 +13,20 @@ from librarian.search.query import Query
 from recommender import serving
 from recommender.picks import NoModel, Visitor
 
-FIRST = 20  # Of this many best results, those that promise to do without the subject come first.
+FIRST = 20  # Results that are sure to be looked at. Of these, any that promise to do without the subject come first.
 
 
-def without_subjects(ids: list[int], query: Query, visitor: Visitor, anchors: Collection[Repo] = ()) -> list[int]:
-    """Somebody's own stars are all theirs to find, whatever they have muted."""
-    muted = frozenset() if query.starred or query.compare else visitor.muted_subjects
+def without_muted(ids: list[int], query: Query, visitor: Visitor) -> tuple[list[int], list[str]]:
+    """And a note if that shows. Their own stars, and repos that they name, are theirs to find whatever is muted."""
+    away = set() if query.starred or query.compare else _about(ids, visitor.muted_subjects, "")
+    notes = ["Some results are about subjects that you have muted, and are left out. The Saved page lifts a mute."]
+    return [pk for pk in ids if pk not in away], notes if away.intersection(ids[:FIRST]) else []
+
+
+def without_subjects(ids: list[int], query: Query, anchors: Collection[Repo]) -> list[int]:
     # "A game engine, not Bevy" keeps the other engines, which resemble Bevy but are nearer to what was asked for.
     wanted = " ".join([query.text, *(repo.description for repo in anchors)]).strip()
-    away = _about(ids, muted, "") | _about(ids, query.without, wanted)
+    away = _about(ids, query.without, wanted)
     kept = [pk for pk in ids if pk not in away]
     if not (query.without and wanted):
         return kept

@@ -77,7 +77,6 @@ class QueryForm(forms.Form):
     without = ListField("Not about", "AI agents, crypto")
     like = NamesField("Like")
     unlike = NamesField("Unlike")
-    alternative_to = NamesField("Alternative to", most=1)
     language = ListField("Language", "Go, Rust", LANGUAGES)
     not_language = ListField("Not in language", "Java", LANGUAGES)
     topic = ListField("Topic", "cli or tui")
@@ -86,6 +85,7 @@ class QueryForm(forms.Form):
     max_stars = forms.IntegerField(label="Most stars", min_value=0, max_value=MAX_STARS, required=False)
     maintained = _whether("Maintained")
     archived = _whether("Archived")
+    alternative_to = NamesField("Alternative to", most=1)
     taste = forms.FloatField(
         label="Your taste counts",
         min_value=0,
@@ -94,8 +94,8 @@ class QueryForm(forms.Form):
         initial=0,
         widget=forms.NumberInput(attrs={"type": "range", "step": "0.05"}),
     )
-    phrase = ListField("Exact phrase", "file manager")
-    not_phrase = ListField("Without phrase", "work in progress")
+    phrase = ListField("Exact phrase", "mail client")
+    not_phrase = ListField("Without phrase", "for fun")
     owner = ListField("Owner", "sharkdp")
     not_owner = ListField("Not by owner", "google")
     license = ListField("Licence", "MIT, Apache-2.0")

@@ -27,16 +27,16 @@ _LEAD_IN = re.compile(
              |(?:well|next|great|nice|cool)(?=[,:!])|forget\ (?:that|it)|(?:and\ )?now)[,:.!]?(?:\ |$))*
     (?: (?: i(?:'d|\ would)\ like | i\ want | i\ need | (?:i'm\ |i\ am\ )?looking\ for | (?:and\ )?(?:what|how)\ about
           | (?:is|are)\ there | what(?:'s|\ is|\ are|\ was)(?=\ (?:an?|some|that|good|the\ best)\b) | do\ you\ know
-        | do\ you\ have | let's\ (?:look\ (?:at|for)|try|find|see) | which\ of\ (?:these|them|those)
+          | do\ you\ have | let's\ (?:look\ (?:at|for)|try|find|see) | which\ of\ (?:these|them|those)
           | (?:find|show|give|suggest|recommend|list)(?:\ me|(?=\ (?:an?|some\w*|any\w*|repos|that|my|more)\b))
         )\b\ ?)?""",
     re.IGNORECASE | re.VERBOSE,
 )
 _FILLER = (
-    "an?|the|any|some|something|anything|everything|one(?! time| click| line)|ones|repos?|repositor(?:y|ies)|projects|results|please|only|just|but"
+    "an?|the|any|some|something|anything|everything|one(?! time| click| line)|ones|repos?|repositor(?:y|ies)"
     "|and|or|also|with|that|that's|which|is|are|was|were|more|now|instead|them|those|of|else|too|as well|about|either"
     "|has|have|having|it|it's|they|should|must|be|does|do|i|i'm|what|preferably|ideally|same|things?|stuff|still|all"
-    "|written(?: in)?|like (?:that|this|it)"
+    "|projects|results|please|only|just|but|written(?: in)?|like (?:that|this|it)"
 )
 _EDGES = re.compile(rf"^(?:(?:{_FILLER}|for|good|best(?! practi))(?: |$))+|(?: (?:{_FILLER}))+$", re.IGNORECASE)
 _VAGUE = re.compile(f"(?:(?:other|similar|free|and|open[- ]source|foss|{SOFTWARE}|{THINGS})(?: |$))+", re.IGNORECASE)

@@ -37,8 +37,8 @@ WHEN = f"(?:{RELATIVE}|{_DATED})"
 _LEADS = "since|after|before|prior to|until|up to|in|on|during|within|over|for|from|around"
 # "In two years" needs its preposition, and "last year" has none.
 TIME = (
-    f"(?:(?:back |sometime )?(?:(?:between|from) {WHEN} (?:and|to) |(?:{_LEADS}) )?{WHEN}(?: or (?:later|newer|earlier))?"
-    f"|(?:in|within|for) (?:over |more than |at least )?{SPAN})"
+    f"(?:(?:back |sometime )?(?:(?:between|from) {WHEN} (?:and|to) |(?:{_LEADS}) )?{WHEN}"
+    f"(?: or (?:later|newer|earlier))?|(?:in|within|for) (?:over |more than |at least )?{SPAN})"
 )
 
 

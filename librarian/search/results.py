@@ -14,7 +14,7 @@ from catalog.text import encoder
 from librarian.models import SearchVector
 from librarian.search import alternatives, index, starred
 from librarian.search.coverage import usable
-from librarian.search.exclusions import without_subjects
+from librarian.search.exclusions import without_muted, without_subjects
 from librarian.search.matching import PER_SOURCE, SAME_NAME, Matcher, Weights, best_known
 from librarian.search.query import MAX_RESULTS, MAX_TEXT, Query
 from recommender import serving
@@ -45,7 +45,7 @@ def alternatives_to(repo: Repo, visitor: Visitor = Visitor(), limit: int = 24) -
     query = Query(alternative_to=repo.full_name, only=RepoFilter(maintained=True))
     index.catch_up()
     ids = _Search(visitor, Weights()).instead_of(repo, query)
-    return load(without_subjects(ids, query, visitor)[:limit], visitor)
+    return load(without_muted(ids, query, visitor)[0][:limit], visitor)
 
 
 def unread_notes(query: Query) -> list[str]:
@@ -102,7 +102,8 @@ class _Search:
         ids: list[int] = []
         if repos is None:
             query, ids = self.answer(query, like, unlike)
-            ids = without_subjects(ids, query, self.visitor, like)
+            ids, notes = without_muted(without_subjects(ids, query, like), query, self.visitor)
+            self.notes += notes
             repos = load(ids[query.skip : query.skip + limit], self.visitor, query)
             note_shown((repo.pk for repo in repos), to=self.visitor.starrer)
         return Results(query, repos, tuple(dict.fromkeys(self.notes)), ids)

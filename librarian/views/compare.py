@@ -19,6 +19,7 @@ def compare_page(request: HttpRequest) -> HttpResponse:
         names = names_in(typed)
         if len(names) > 1:
             find_repos(names, request)
+            context["typed"] = ", ".join(names)
             context |= {"comparison": compare(names, visitor_of(request.user)), "words": " ".join(names)}
         elif names:
             context["typed"] = f"{names[0]}, "  # From a repo's page, with the others still to be named.

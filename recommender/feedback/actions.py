@@ -14,6 +14,7 @@ from recommender.models import Feedback, Mute
 
 MAX_FEEDBACK_ROWS = 10_000
 MAX_MUTES = 500
+MAX_SUBJECTS = 20  # Each costs a pass over the catalogue.
 
 
 class UnknownRepo(Refusal):
@@ -52,10 +53,12 @@ def like_all(user: User, repos: Iterable[Repo]) -> None:
 
 @transaction.atomic
 def mute(user: User, kind: str, name: str) -> None:
-    """Keep an owner or a topic, by `Mute.Kind`, off their shelf."""
+    """Keep an owner, a topic or a subject, by `Mute.Kind`, off their shelf."""
     Mute.objects.get_or_create(user=user, kind=kind, name=name.lower())
     if user.mutes.count() > MAX_MUTES:
         raise Refusal(f"You have muted {MAX_MUTES} names, which is the limit. Remove some on the Saved page.")
+    if kind == Mute.Kind.SUBJECT and user.mutes.filter(kind=kind).count() > MAX_SUBJECTS:
+        raise Refusal(f"You have muted {MAX_SUBJECTS} subjects, which is the limit. Remove some on the Saved page.")
 
 
 def unmute(user: User, kind: str, name: str) -> None:

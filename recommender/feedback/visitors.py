@@ -33,6 +33,7 @@ def visitor_of(user: User | AnonymousUser) -> Visitor:
         hidden=ignored,
         muted_owners=frozenset(name for kind, name in mutes if kind == Mute.Kind.OWNER),
         muted_topics=frozenset(name for kind, name in mutes if kind == Mute.Kind.TOPIC),
+        muted_subjects=frozenset(name for kind, name in mutes if kind == Mute.Kind.SUBJECT),
         fatigue=impressions.fatigue(user),
     )
 
@@ -47,6 +48,7 @@ def visitor_from(user: User | AnonymousUser, liked: Sequence[Repo], seeds: Seque
         hidden=own.hidden.union(starred, own.liked, own.dismissed),
         muted_owners=own.muted_owners.union([own.starrer.login.lower()] if own.starrer else []),
         muted_topics=own.muted_topics,
+        muted_subjects=own.muted_subjects,
         private_viewer=bool(own.starrer and own.starrer.private),
     )
 

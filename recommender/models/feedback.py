@@ -46,6 +46,7 @@ class Mute(models.Model):
     class Kind(models.TextChoices):
         OWNER = "owner"
         TOPIC = "topic"
+        SUBJECT = "subject"
 
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="mutes", db_index=False)
     kind = models.CharField(max_length=10, choices=Kind)

@@ -27,6 +27,7 @@ OUTCOMES = {
     "ignored": "{} no longer shapes your shelf.",
     "owner": "Muted everything by {}.",
     "topic": "Muted the topic {}.",
+    "subject": "Muted everything about {}. The Saved page lifts a mute.",
 }
 
 

@@ -1,5 +1,6 @@
 """What a shelf's address says, and what people post."""
 
+import re
 from datetime import timedelta
 from typing import Any
 
@@ -96,13 +97,20 @@ class GiveFeedbackForm(forms.Form):
 
     do = forms.RegexField(PATTERN, required=False)
     undo = forms.RegexField(PATTERN, required=False)
+    subject = forms.CharField(required=False, help_text="Typed, to be muted.")
     card = forms.CharField(required=False, help_text="The repo on whose card the button is.")
 
     def clean(self) -> None:
         data = self.cleaned_data
+        if data.get("subject"):
+            data["do"] = f"{Mute.Kind.SUBJECT}:{data['subject']}"
         if bool(data.get("do")) == bool(data.get("undo")):
             raise forms.ValidationError("Say one thing to do or to undo.")
         data["kind"], data["target"] = (data.get("do") or data["undo"]).split(":", 1)
+        if data["kind"] == Mute.Kind.SUBJECT:
+            data["target"] = re.sub("^no (more )?", "", " ".join(data["target"].split()), flags=re.IGNORECASE)
+            if "," in data["target"] or not re.search(r"\w", data["target"]):
+                raise forms.ValidationError("Name one subject in a few words, such as AI agents.")
         if len(data["target"].lower()) > 200:
             raise forms.ValidationError("No name is longer than 200 characters.")
 

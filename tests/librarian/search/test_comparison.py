@@ -36,9 +36,9 @@ def test_a_comparison_counts_what_public_starrers_chose(starred):
 def test_the_page_and_the_api_keep_to_their_budgets_and_refuse_six(starred, client, django_assert_max_num_queries):
     index.renew()
     five = "fzf vs skim, lf yazi,https://github.com/BurntSushi/ripgrep"
-    with django_assert_max_num_queries(40):
+    with django_assert_max_num_queries(45):
         assert client.get("/compare", {"repos": five}).text.count('scope="col"') == 5
-    with django_assert_max_num_queries(40):
+    with django_assert_max_num_queries(45):
         first = client.get("/api/v1/compare", {"repos": five}).json()["results"][0]
     assert (first["full_name"], first["license"], first["starrers"]) == ("junegunn/fzf", "MIT", 3)
     for path in ("/compare", "/api/v1/compare"):

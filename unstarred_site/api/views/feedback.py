@@ -65,7 +65,7 @@ class Mutes(APIView):
 class OneMute(APIView):
     permission_classes = [IsAuthenticated]
 
-    @extend_schema(operation_id="mute", summary="Mute an owner or a topic")
+    @extend_schema(operation_id="mute", summary="Mute an owner, a topic or a subject")
     def put(self, request: Any, kind: str, name: str) -> Response:
         actions.mute(request.user, kind, _target(Mute.Kind, kind, name))
         return Response(status=204)
