@@ -17,6 +17,7 @@ from librarian.search.wording import SOFTWARE, THINGS
 EXAMPLES = (
     "terminal file manager in Go or Rust",
     "like fzf, not archived",
+    "sqlite gui",
     "alternatives to ripgrep",
     "static site generator not in JavaScript",
     "django vs flask",

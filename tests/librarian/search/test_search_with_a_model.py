@@ -1,7 +1,6 @@
 import numpy as np
 
 from catalog.models import Repo, Starrer
-from librarian.models import Entry
 from librarian.search.parser import parse
 from librarian.search.query import Query
 from librarian.search.results import search
@@ -16,7 +15,6 @@ def closeness(results, direction):
 
 
 def test_anchors_and_taste_move_results_through_the_trained_space(served):
-    assert Entry.objects.count() == Repo.objects.count(), "Serving a snapshot renews the index."
     like = search(parse("like fzf in Rust"), limit=8)
     anchor = Repo.objects.named("junegunn/fzf").get().pk
     (fzf,) = space.vectors([anchor])

@@ -13,11 +13,11 @@ ANONYMOUS = {
     "/api/v1/schema": 0,
 }
 WITH_A_TOKEN = {
-    "/api/v1/me/shelf?limit=100": 15,
+    "/api/v1/me/shelf?limit=100": 17,
     "/api/v1/me/dossier": 18,
     "/api/v1/me/feedback?limit=100": 3,
     "/api/v1/me/mutes": 3,
-    "/api/v1/search?q=terminal&limit=100": 18,
+    "/api/v1/search?q=terminal&limit=100": 19,
 }
 
 

@@ -55,6 +55,8 @@ def test_generated_calls_are_answered_as_described(schema, somebody, github):
             case.path_parameters = {key: existing.get(key, each) for key, each in case.path_parameters.items()}
             if existing and isinstance(case.body, dict):
                 case.body["repos"][0] = "django/django"
+            if existing and operation.path.endswith("/compare"):
+                case.query = {"repos": "django/django, flask"}
             if case.call_and_validate(headers=headers, checks=CHECKS.get_by_names(CHECKED)).status_code < 300:
                 answered.add(operation.label)
 
