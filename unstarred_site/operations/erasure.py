@@ -13,7 +13,7 @@ from django.db import OperationalError, connection
 from django.db.models import Max, Model
 from django_q.models import OrmQ, Task
 
-from catalog.models import Job, Removal, Starrer
+from catalog.models import Job, Removal, Repo, Starrer
 from recommender.versions import storage
 from unstarred_site.models import Deletion, hashed
 
@@ -75,6 +75,8 @@ def _rewrite_tables() -> None:
 
 
 def _with_dependants(model: type[Model]) -> set[type[Model]]:
+    if model is Repo:  # It holds the rows of uploaded lists. What hangs from it is public, or theirs by another way.
+        return {Repo}
     relations = [
         each for each in model._meta.get_fields(include_hidden=True) if each.auto_created and not each.concrete
     ]
