@@ -25,6 +25,12 @@ def test_a_visitor_signs_in_sees_their_shelf_fill_and_leaves(page, served, githu
     expect(page.get_by_text("Picked from 120 of your stars")).to_be_visible(timeout=20_000)
 
     page.get_by_role("link", name="Account").click()
+    expect(page.get_by_text("Your stars are public")).to_be_visible()
+    github.at_the_browser.private = True
+    page.get_by_role("button", name="Read all my stars again").click()
+    expect(page.get_by_text("Checking GitHub")).to_be_visible()
+    run_tasks()
+    expect(page.get_by_text("no public page")).to_be_visible()
     with page.expect_download() as download:
         page.get_by_role("link", name="Download my data").click()
     assert len(json.loads(download.value.path().read_text())["stars"]) == 120

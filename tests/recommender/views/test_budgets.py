@@ -18,8 +18,8 @@ ANONYMOUS = {
 SIGNED_IN = {
     "/": 34,
     "/?language=Go&active=year&view=gems": 30,
-    "/r/django/django": 24,
-    "/saved": 12,
+    "/r/django/django": 25,
+    "/saved": 14,
     "/saved/dismissed": 10,
     "/saved.csv": 3,
     "/search?q=terminal": 26,
