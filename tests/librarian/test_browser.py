@@ -69,7 +69,7 @@ def test_words_reach_the_page_while_claude_is_still_working(page, repos, user, c
     claude.default = lambda body: seen.wait(20) and Reply("Here they are.")
     sign_in(page, user)
     page.goto("/librarian")
-    page.get_by_role("button", name="sqlite gui").click()
+    page.locator(".examples button").first.click()
     expect(page.locator(".pending .words")).to_have_text("Let me look.", timeout=20_000)
     seen.set()
     expect(answered(page, 1).locator(".words")).to_have_text("Let me look. Here they are.")
