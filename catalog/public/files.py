@@ -9,6 +9,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from io import FileIO
 from pathlib import Path
 from typing import IO
 
@@ -51,7 +52,7 @@ def files_in(path: Path, pattern: re.Pattern[str]) -> Iterator[File]:
 def _walk(folder: Path) -> Iterator[tuple[str, int, Opener]]:
     for parent, _, names in os.walk(folder.resolve(), followlinks=True):
         for file in (Path(parent, name) for name in names):
-            yield str(file), file.stat().st_size, partial(open, file, "rb")
+            yield str(file), file.stat().st_size, partial(FileIO, file)
 
 
 def _unpack(file: Path) -> Iterator[tuple[str, int, Opener]]:
