@@ -11,6 +11,7 @@ from social_django.models import UserSocialAuth
 
 from accounts import deletion
 from accounts.models import Account
+from accounts.people import name_of
 from accounts.syncing import sync
 from accounts.syncing.lookup import NotALogin
 from catalog.models import Removal
@@ -20,9 +21,12 @@ admin.site.unregister([User, UserSocialAuth])  # The second could join a GitHub 
 
 @admin.register(User)
 class UserAdmin(auth_admin.UserAdmin):
-    list_display = ("username", "first_name", "account__starrer__login", "is_active", "is_staff")
+    list_display = ("person", "username", "is_active", "is_staff")
     list_select_related = ["account__starrer"]
-    search_fields = ("username", "account__starrer__login")
+    search_fields = ("username", "first_name", "account__starrer__login")
+
+    def person(self, user: User) -> str:
+        return name_of(user)
 
     def get_readonly_fields(self, request: HttpRequest, obj: User | None = None) -> list[str]:
         """A GitHub user's name is made from their id, and Django's rules for names would reject it."""
@@ -32,7 +36,7 @@ class UserAdmin(auth_admin.UserAdmin):
         self, objs: Any, request: HttpRequest
     ) -> tuple[list[Any], dict[str, int], set[str], list[str]]:
         """Without Django's list of their rows, which would show the operator what they saved and asked."""
-        return [f"{user}, with their stars and all that they did here" for user in objs], {}, set(), []
+        return [f"{name_of(user)}, with their stars and all that they did here" for user in objs], {}, set(), []
 
     def delete_model(self, request: HttpRequest, obj: User) -> None:
         deletion.delete_account(obj, keep_out=False)

@@ -14,7 +14,7 @@ PUBLIC_URL = deployment.url("UNSTARRED_URL")
 FORCE_SCRIPT_NAME = deployment.path_prefix(PUBLIC_URL)
 ALLOWED_HOSTS, CSRF_TRUSTED_ORIGINS = deployment.hosts_and_origins(PUBLIC_URL)
 CLOSED = env.bool("UNSTARRED_CLOSED", False)
-PROXIES = env.int("UNSTARRED_PROXIES", 0)
+TRUSTED_PROXIES = env.int("UNSTARRED_PROXIES", 0)  # python-social-auth would take a setting PROXIES for its own.
 WEB_PROCESSES = max(1, env.int("UNSTARRED_WEB_PROCESSES", 2))
 WEB_THREADS = max(2, env.int("UNSTARRED_WEB_THREADS", 24))
 if FORCE_SCRIPT_NAME:  # Other applications share the host, and may use Django's names too.

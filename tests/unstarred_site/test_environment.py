@@ -1,13 +1,18 @@
+import inspect
 import os
 import re
 import stat
 from pathlib import Path
 
 import pytest
+import social_core
+from django.conf import global_settings
 from django.core.exceptions import ImproperlyConfigured
 
+from accounts.oauth import GitHub
 from catalog.errors import Refusal
 from unstarred_site import deployment, environment
+from unstarred_site import settings as site_settings
 from unstarred_site.environment import env
 from unstarred_site.services.secret import require_shared_secret
 
@@ -91,6 +96,14 @@ def test_a_second_machine_must_share_the_secret_key(db, settings, monkeypatch):
         require_shared_secret()
     monkeypatch.setenv("SECRET_KEY", settings.SECRET_KEY)
     require_shared_secret()
+
+
+def test_the_sign_in_library_takes_none_of_our_settings_for_its_own():
+    """It falls back on names without its prefix, so one called PROXIES made every sign-in behind a proxy fail."""
+    files = [*Path(social_core.__file__).parent.glob("*.py"), *map(inspect.getfile, GitHub.__mro__[:-1])]
+    read = set(re.findall(r'setting\(\s*"([A-Z_]+)"', "".join(Path(file).read_text() for file in files)))
+    assert "PROXIES" in read
+    assert read & set(vars(site_settings)) <= set(vars(global_settings))
 
 
 def test_the_docs_list_exactly_the_settings_that_are_read():

@@ -22,8 +22,8 @@ RECENT_DAYS = 7
 
 def findings() -> Iterator[Finding]:
     for url in settings.GITHUB_ARCHIVE_URLS:
-        advice = "The crawl has other ways to find people. GITHUB_ARCHIVE_URLS chooses the archives."
-        yield attempt(f"Archive at {urlsplit(url).hostname}", partial(_archive, url.rstrip("/")), advice)
+        advice = f"The crawl can do without {urlsplit(url).hostname}. GITHUB_ARCHIVE_URLS chooses the archives."
+        yield attempt("Event archive", partial(_archive, url.rstrip("/")), advice)
     sources = [
         ("Co-star graph", _graph, settings.GRAPH_URL, "UNSTARRED_GRAPH_URL", "import_graph"),
         ("Trending lists", _lists, settings.TRENDING_URL, "UNSTARRED_TRENDING_URL", "import_trending"),
@@ -38,7 +38,7 @@ def _archive(url: str) -> str:
     hour = f"{moment:%Y-%m-%d}-{moment.hour}"
     with suppress(zlib.error):
         if b'"actor"' in zlib.decompressobj(wbits=31).decompress(_start_of(f"{url}/{hour}.json.gz"), 2**20):
-            return f"It has the events of {hour}."
+            return f"{urlsplit(url).hostname} has the events of {hour}."
     raise Refusal(f"Its {hour}.json.gz is not a gzipped list of events.")
 
 

@@ -161,7 +161,7 @@ def _address(proxied: bool) -> Step:
         return Step("Address", "The site answers only to localhost.", "To open it to others, set UNSTARRED_URL.")
     if settings.DEBUG:
         return Step("Address", url, "Turn UNSTARRED_DEBUG off, since others can reach the site.")
-    if (proxied or has_tls) and not settings.PROXIES:
+    if (proxied or has_tls) and not settings.TRUSTED_PROXIES:
         return Step("Address", url, "Set UNSTARRED_PROXIES, or all visitors will share the proxy's rate limits.")
     return Step("Address", url if has_tls else f"{url}, which has no TLS and so is for a network that you trust.")
 

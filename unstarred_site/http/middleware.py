@@ -14,10 +14,10 @@ def client_address(get_response: Handler) -> Handler:
     """Make REMOTE_ADDR the visitor's. Each trusted proxy adds one entry; any before those may be forged."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
-        if settings.PROXIES:
+        if settings.TRUSTED_PROXIES:
             forwarded = request.headers.get("X-Forwarded-For", "").split(",")
             with suppress(IndexError, ValueError):
-                request.META["REMOTE_ADDR"] = str(ip_address(forwarded[-settings.PROXIES].strip()))
+                request.META["REMOTE_ADDR"] = str(ip_address(forwarded[-settings.TRUSTED_PROXIES].strip()))
         return get_response(request)
 
     return middleware

@@ -86,7 +86,7 @@ def test_each_failure_of_github_and_the_public_data_is_named(services, github, s
     said = doctor()
     assert "FAILED Star lists: GitHub shows none of octocat's stars." in said
     assert "FAILED GitHub search: GitHub answered with error 403. It says: “Searching is off”" in said
-    assert "FAILED Archive at 127.0.0.1: Its server answered 404" in said
+    assert "FAILED Event archive: Its server answered 404" in said
     assert "FAILED Co-star graph: Its server answered 503" in said
     assert "FAILED Trending lists: Its server can't be reached" in said
     assert "hunter2" not in said

@@ -29,12 +29,12 @@ def address_seen(rf, forwarded):
     ],
 )
 def test_only_trusted_proxies_name_the_visitor(rf, settings, proxies, forwarded, seen):
-    settings.PROXIES = proxies
+    settings.TRUSTED_PROXIES = proxies
     assert address_seen(rf, forwarded) == seen
 
 
 def test_no_claim_of_the_visitors_changes_their_address(rf, settings):
-    settings.PROXIES = 1
+    settings.TRUSTED_PROXIES = 1
 
     @hypothesis_settings(max_examples=50, derandomize=True, deadline=None)
     @given(st.lists(st.text() | st.ip_addresses().map(str)))

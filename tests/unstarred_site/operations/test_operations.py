@@ -101,7 +101,7 @@ def test_the_checklist_follows_the_settings(settings):
 
     assert to_do() == {"Jobs", "Graph", "Trending", "Stars", "Model", "Crawl", "Sign-in", "Claude", "Address"}
     settings.GITHUB_CLIENT_ID = settings.GITHUB_CLIENT_SECRET = settings.ANTHROPIC_API_KEY = "hush"
-    settings.PUBLIC_URL, settings.PROXIES = "https://stars.example", 1
+    settings.PUBLIC_URL, settings.TRUSTED_PROXIES = "https://stars.example", 1
     assert to_do() == {"Jobs", "Graph", "Trending", "Stars", "Model"}
     assert "hush" not in str(checklist.steps())
 
