@@ -108,7 +108,7 @@ def test_the_sign_in_library_takes_none_of_our_settings_for_its_own():
 
 def test_the_docs_list_exactly_the_settings_that_are_read():
     code = "".join(path.read_text() for path in environment.PACKAGE.rglob("*.py"))
-    read = set(re.findall(r'(?:env\.\w+|url)\(\s*"([A-Z_]+)"', code))
+    read = set(re.findall(r'(?:env\.\w+|url|source)\(\s*"([A-Z_]+)"', code))
     table = Path(environment.CHECKOUT, "docs/setup.md").read_text()
     listed = set(re.findall(r"`([A-Z_]+)`", " ".join(re.findall(r"^\| (`[A-Z].*?) \|", table, re.MULTILINE))))
     assert listed == read
