@@ -25,7 +25,6 @@ from unstarred_site.api.serializers import (
     SimilarSerializer,
 )
 
-NEIGHBOURS = {"": serving.space.similar, "stars": serving.space.starred_together, "purpose": serving.space.does_similar}
 SENTENCE = OpenApiParameter(
     "q", {"type": "string", "maxLength": MAX_TEXT}, description="A sentence, such as “like fzf, in Rust, not archived”."
 )
@@ -67,7 +66,9 @@ class Similar(APIView):
         asked = checked(SimilarForm, request.query_params).cleaned_data
         repo = _repo(request, owner, name)
         visitor = visitor_of(request.user)
-        repos = NEIGHBOURS[asked["by"]](repo, asked["limit"], visitor=visitor)
+        space = serving.space  # Not at import, since it brings torch.
+        neighbours = {"": space.similar, "stars": space.starred_together, "purpose": space.does_similar}
+        repos = neighbours[asked["by"]](repo, asked["limit"], visitor=visitor)
         note_shown((each.pk for each in repos), to=visitor.starrer)
         return Response(SimilarSerializer({"results": repos}).data)
 
