@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from django.db import transaction
-from django.db.models import F
 
 from catalog.identity import merge, one_writer
 from catalog.models import Repo, Star, Starrer
@@ -69,11 +68,8 @@ def match_uploads() -> None:
 
 
 def _listed(namesakes: list[Repo]) -> dict[str, Repo]:
-    """By the names that they have, or else have had."""
-    names = [each.plain_name.lower() for each in namesakes]
     repos = Repo.objects.filter(listed=True).only("full_name", "description", "gone", "blocked", "sample", "pushed_at")
-    renamed = repos.filter(former_names__name__in=names).annotate(former=F("former_names__name"))
-    return {repo.former: repo for repo in renamed} | {repo.full_name.lower(): repo for repo in repos.named(*names)}
+    return repos.by_name(each.plain_name for each in namesakes)
 
 
 def _says_more(row: Repo, listed: Repo) -> bool:

@@ -16,7 +16,7 @@ from recommender.picks import Visitor
 from recommender.stars import stars_of
 
 # What each adds to the cosine. Fame counts for little, since the person is after one repo that they already know.
-WORDS, NAME, PRIOR = 0.3, 0.35, 0.1
+WORDS, NAME, PRIOR = 0.4, 0.35, 0.1
 MIN_COSINE = 0.2  # Without a word or a name in common. It is low, because memory is vague.
 SAME_NAME = 0.4
 
@@ -58,8 +58,8 @@ def ranked(
     if not ids or not (text or vector is not None or leaning is not None):
         return ids
     found, cosine, name, prior, matched = _evidence(ids, text, vector)
-    # A repo with no vector yet would sink, so its words stand in for its meaning.
-    scores = np.where(np.isnan(cosine), matched / 2, cosine) + WORDS * matched + NAME * name**4 + PRIOR * prior
+    # A repo with no vector yet would sink, so its words stand in for its meaning. A stray word counts for little.
+    scores = np.where(np.isnan(cosine), matched / 2, cosine) + WORDS * matched**2 + NAME * name**4 + PRIOR * prior
     if leaning is not None:
         scores += serving.space.vectors(found.tolist()) @ leaning
     order = np.argsort(-scores, kind="stable")

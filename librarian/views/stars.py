@@ -21,6 +21,7 @@ from accounts.people import account_of
 from catalog.errors import Refusal
 from catalog.filters import unmaintained
 from catalog.models import Repo
+from catalog.shown import note_shown
 from catalog.uploads import MAX_STARS
 from librarian.search.display import display
 from librarian.search.forms import BadQuery
@@ -57,6 +58,7 @@ def stars_page(request: HttpRequest, user: User) -> HttpResponse:
     page = Paginator(ids, PAGE_SIZE).get_page(request.GET.get("page"))
     query = display(replace(results.query, starred=None))
     found = {"results": results, "query": query, "page": page, "repos": _loaded(page)}
+    note_shown(page, to=visitor.starrer)
     return render(request, "stars/list.html", context | found)
 
 

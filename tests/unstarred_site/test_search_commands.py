@@ -5,11 +5,11 @@ import json
 import pytest
 from django.core.management import call_command
 
+from accounts.operator import USERNAME
 from catalog.errors import Refusal
 from catalog.models import Repo
 from tests.librarian.stars.conftest import friend
 from unstarred_site.api import tokens
-from unstarred_site.http.operator_link import USERNAME
 
 AWKWARD = "=Fuzzy finder [bold]\x1b[2J\x9b\u202e\nin two lines"
 

@@ -12,6 +12,7 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
+from accounts.operator import USERNAME
 from accounts.syncing.lookup import find_starrer
 from catalog.errors import Refusal
 from catalog.models import Repo
@@ -23,7 +24,6 @@ from recommender.picks import Visitor
 from recommender.templatetags.pages import pitch
 from unstarred_site.api.serializers import SearchSerializer
 from unstarred_site.api.tokens import BearerToken
-from unstarred_site.http.operator_link import USERNAME
 
 PIPE_WIDTH = 1000  # So that a line is whole for grep.
 

@@ -29,6 +29,7 @@ def cards(user, path):
         ("q=terminal+file+manager", ["gokcehan/lf"]),
         ("q=finder+in+Go", ["junegunn/fzf"]),
         ("language=Go", ["junegunn/fzf", "gokcehan/lf"]),
+        ("q=that+repo+I+starred+in+2025+about+a+finder", ["junegunn/fzf"]),
         ("year=2024", ["ada/kiln"]),
         ("text=finder&starred_until=2023-12-31", ["ada/oldfinder"]),
     ],
