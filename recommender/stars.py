@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from django.db.models import F, OuterRef, QuerySet, Subquery
+from django.contrib.postgres.expressions import ArraySubquery
+from django.db.models import BooleanField, F, Func, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
 from catalog.models import Repo, Star, Starrer
@@ -29,7 +30,10 @@ def stars_of(starrer: Starrer | None) -> QuerySet[Any]:
 
 def starred_repos(stars: QuerySet[Any]) -> RepoQuerySet:
     """With those that are not listed, and those that the person has dismissed or muted since."""
-    return Repo.objects.nameable().filter(pk__in=stars.order_by().values("shown"))
+    keys = ArraySubquery(stars.order_by().values("shown"))
+    # Given IN, PostgreSQL may try a query's other conditions on the whole catalogue first, which takes many seconds.
+    among = Func("pk", keys, template="%(expressions)s)", arg_joiner=" = ANY(", output_field=BooleanField())
+    return Repo.objects.nameable().filter(among)
 
 
 def when_starred(starrer: Starrer | None) -> dict[int, Starred]:

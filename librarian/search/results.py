@@ -166,7 +166,8 @@ class _Search:
         anchors = [repo.pk for repo in (*like, *unlike)]
         pull = np.array([1 / len(like) for _ in like] + [-UNLIKE / len(unlike) for _ in unlike])
         allowed = scope(query, self.visitor).filter(query.only.q()).exclude(pk__in=anchors)
-        vector = self.query_vector(query.text, anchors, pull) if query.text or like else None
+        unindexed = " ".join(repo.description for repo in like if not repo.listed)  # They have no stored vector.
+        vector = self.query_vector(query.text or unindexed, anchors, pull) if query.text or like else None
         leaning = self.leaning(anchors, pull, query.taste)
         if query.starred:
             return starred.ranked(self.visitor, allowed, query.text, vector, leaning)

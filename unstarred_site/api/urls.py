@@ -1,6 +1,6 @@
 from collections.abc import Callable
 
-from django.urls import path
+from django.urls import path, re_path
 from django.views.generic import RedirectView
 
 from unstarred_site.api.views import agents, dossiers, feedback, pages, repos, shelves
@@ -27,7 +27,7 @@ urlpatterns = [
     *(path(f"api/v1/{route}{end}", view) for route, view in CALLS.items() for end in ("/", "")),
     path("api/v1/schema/", pages.schema),
     path("api/v1/schema", pages.schema, name="api-schema"),
-    *(path(route, agents.Mcp.as_view(), name="mcp") for route in ("mcp/", "mcp")),
+    re_path(r"^mcp/?$", agents.Mcp.as_view(), name="mcp"),
     path("api/v1/docs", pages.docs, name="api-docs"),
     *(path(route, RedirectView.as_view(pattern_name="api-docs")) for route in ("api/", "api/v1/", "api/v1/docs/")),
     path("account/tokens", pages.token_list, name="api-tokens"),
