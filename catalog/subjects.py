@@ -5,6 +5,12 @@ import re
 from django.db.models import Q
 
 _BEFORE, _AFTER = "(^|[^a-z0-9])", "($|[^a-z0-9])"  # Unlike a word boundary, these hold beside "_" and Chinese.
+# People mean a whole field by these, whose repos mostly use narrower words.
+FIELDS = {
+    "ai": "artificial-intelligence machine-learning deep-learning neural-network llm language-model gpt chatgpt openai",
+    "ml": "machine-learning deep-learning neural-network",
+    "crypto": "cryptocurrency blockchain bitcoin ethereum web3 nft defi",
+}
 
 
 def mentions(subject: str) -> Q:
@@ -37,11 +43,15 @@ def _words(subject: str) -> list[str]:
 
 
 def _pattern(word: str) -> str:
-    return f"({'|'.join(map(re.escape, _forms(word)))})"
+    return f"({'|'.join('[ -]'.join(map(re.escape, form.split('-'))) for form in _forms(word))})"
 
 
 def _forms(word: str) -> list[str]:
-    """Singular and plural."""
+    """As topics are written."""
+    return [form for each in (word, *FIELDS.get(word, "").split()) for form in _singular_and_plural(each)]
+
+
+def _singular_and_plural(word: str) -> list[str]:
     if word.endswith(("ies", "y")):
         stem = word.removesuffix("ies").removesuffix("y")
         return [f"{stem}y", f"{stem}ies", f"{stem}ys"]

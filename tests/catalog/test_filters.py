@@ -70,10 +70,11 @@ def test_a_subject_is_mentioned_in_any_field_but_not_inside_a_word_or_a_denial(d
             Repo(full_name="a/my_ai-agents"),
             Repo(full_name="a/tagged", topics=["ai-agent"]),
             Repo(full_name="a/chinese", description="一个AI Agent框架"),
+            Repo(full_name="a/narrower", description="Agents on large language models"),
             Repo(full_name="a/half", description="An SSH agent for mail"),
             Repo(full_name="ai/agent-of-an-owner"),
             Repo(full_name="a/denied", description="Plain notes, with no AI agents"),
         ]
     )
-    assert passing(mentions("AI agents")) == "chinese described my_ai-agents tagged"
+    assert passing(mentions("AI agents")) == "chinese described my_ai-agents narrower tagged"
     assert passing(mentions("(*")) == ""
