@@ -15,8 +15,9 @@ def main() -> None:
     with site():
         from catalog.models import Repo
         from recommender import serving
+        from recommender.engine.models.embeddings import Embeddings
         from recommender.engine.models.inputs import InputSpec
-        from recommender.engine.training.evaluation import towers_alone
+        from recommender.engine.training.baselines import towers_alone
         from recommender.engine.training.tower_training import TowerConfig, fit_towers
         from recommender.picks import Visitor
         from recommender.versions import loading
@@ -24,7 +25,7 @@ def main() -> None:
         corpus = loading.load_corpus(sample=False)
         began = time.perf_counter()
         inputs = InputSpec.fit(corpus, corpus, corpus.now, seed=0)
-        fit_towers(corpus, inputs, inputs.content(corpus.known_repos()), TowerConfig(), seed=0)
+        fit_towers(corpus, inputs, Embeddings.of(corpus, inputs.projection), TowerConfig(), seed=0)
         print(f"One fit on {len(corpus.stars):,} stars, from scratch: {time.perf_counter() - began:.1f} s")
         for path in sys.argv[1:]:
             served, names = serving.current.served(), dict(Repo.objects.values_list("pk", "full_name"))

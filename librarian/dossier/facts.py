@@ -83,9 +83,9 @@ def _sorted_into(theirs: Sequence[Interest], stars: Sequence[Starred]) -> dict[i
         from scipy.cluster.vq import vq
 
         groups = np.split(
-            serving.space.vectors(list(names)), np.cumsum([len(each.repo_ids) for each in theirs[:-1]], dtype=int)
+            serving.space.subjects(list(names)), np.cumsum([len(each.repo_ids) for each in theirs[:-1]], dtype=int)
         )
-        nearest, _ = vq(serving.space.vectors(rest), np.array([group.mean(axis=0) for group in groups]))
+        nearest, _ = vq(serving.space.subjects(rest), np.array([group.mean(axis=0) for group in groups]))
         names |= {repo: theirs[number].name for repo, number in zip(rest, nearest, strict=True)}
     return names
 

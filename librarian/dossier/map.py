@@ -1,4 +1,4 @@
-"""The map: somebody's stars and picks in the trained space, with a region for each interest."""
+"""The map: somebody's stars and picks by subject, with a region for each interest."""
 
 from bisect import bisect
 from collections.abc import Sequence
@@ -59,7 +59,7 @@ def taste_map_of(visitor: Visitor, theirs: Sequence[Interest]) -> TasteMap | Non
     picks = serving.shelves.shelf(visitor, Options(limit=PICKS)).picks if stars else []
     if len(stars) + len(picks) < 2:
         return None
-    vectors = serving.space.vectors([repo.pk for repo in [*stars, *(pick.repo for pick in picks)]])
+    vectors = serving.space.subjects([repo.pk for repo in [*stars, *(pick.repo for pick in picks)]])
     labels = np.array([group_of[repo.pk] for repo in stars])
     nearest = (vectors[len(stars) :] @ vectors[: len(stars)].T).argmax(axis=1)
     points, centres = _layout(vectors, np.r_[labels, labels[nearest]])

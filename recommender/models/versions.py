@@ -3,7 +3,7 @@ from uuid import uuid4
 from django.db import models
 from django.db.models import Q
 
-SNAPSHOT_FORMAT = 2  # Raise it with any change to what a snapshot holds. One of another format is made again.
+SNAPSHOT_FORMAT = 3  # Raise it with any change to what a snapshot holds. One of another format is made again.
 
 
 class StoredFile(models.Model):

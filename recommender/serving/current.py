@@ -16,9 +16,10 @@ from catalog.jobs.locks import lock
 from catalog.models import Repo, Star
 from recommender.engine.arrays import Groups
 from recommender.engine.data.corpus import oldest_first
+from recommender.engine.models.embeddings import Embeddings, EncodedRepos
 from recommender.engine.retrieval.context import Nearest, QueryContext, Retrieval, nearest_in_memory
-from recommender.engine.retrieval.history import MAX_OWN, History
-from recommender.engine.retrieval.snapshot import EncodedRepos, load_snapshot
+from recommender.engine.retrieval.history import LIKED, MAX_OWN, SEED, STARRED, History
+from recommender.engine.retrieval.snapshot import load_snapshot
 from recommender.models import ModelVersion, Snapshot
 from recommender.picks import NoModel, Visitor
 from recommender.serving.subjects import Subjects
@@ -55,13 +56,12 @@ class Served:
         """In the order given. A repo that the snapshot lacks is read from the catalogue, and counts by its content."""
         ids = np.asarray(ids, np.int32)
         rows = self.snapshot.by_id.first(ids)
-        found = self.snapshot.repos[rows[rows >= 0]]
+        found = self.snapshot.encode(rows[rows >= 0])
         if len(found) == len(ids):
             return found
-        unindexed_repos = loading.load_repos(
-            ids[rows < 0][-most:].tolist(), self.row.version.sample, self.retrieval.towers.inputs.encoding
-        )
-        found += EncodedRepos.of(unindexed_repos, self.retrieval.towers)
+        inputs = self.retrieval.towers.inputs
+        unindexed, texts = loading.load_repos(ids[rows < 0][-most:].tolist(), self.row.version.sample, inputs.encoding)
+        found += Embeddings(inputs.projection.apply(texts), self.snapshot.embeddings.nodes).encode(unindexed)
         places = Groups.of(found.id).first(ids)
         return found[places[places >= 0]]
 
@@ -72,16 +72,20 @@ class Served:
         liked = [pk for pk in dict.fromkeys((*visitor.seeds, *visitor.liked)) if pk not in ids]
         stars = self.encode(np.r_[ids[np.argsort(np.nan_to_num(days))], liked])
         place = Groups.of(np.r_[ids, liked].astype(np.int32)).first(stars.id)
-        # What they liked comes after their latest star, a moment apart.
+        # What they liked comes after their latest star, a moment apart. Without stars it is a list with no dates.
         moments = np.fmax(self.snapshot.now - 1, np.nanmax(days, initial=0)) + np.arange(1, len(liked) + 1) / 256
-        days, exact = np.r_[days, moments][place].astype(np.float32), np.r_[exact, np.ones(len(liked), bool)][place]
+        days, exact = (
+            np.r_[days, moments][place].astype(np.float32),
+            np.r_[exact, np.full(len(liked), bool(len(ids)))][place],
+        )
+        kind = np.select([place < len(ids), np.isin(stars.id, visitor.liked)], [STARRED, LIKED], SEED)
         order = oldest_first(days, login, stars.owner, stars.name)
         own = Repo.objects.showable().filter(owner=starrer.login.lower()) if starrer else Repo.objects.none()
         own_ids = list(
             own.order_by(F("created_at").desc(nulls_last=True), "full_name").values_list("pk", flat=True)[:MAX_OWN]
         )
         person = int(self.snapshot.people.first(np.array([starrer.pk if starrer else 0]))[0])
-        history = History(stars, days, exact, self.encode(own_ids), login, person, self._off_limits(visitor, ids))
+        history = History(stars, days, exact, kind, self.encode(own_ids), login, person, self._off_limits(visitor, ids))
         return history.only(order[~np.isin(stars.id[order], list(visitor.ignored))])
 
     def _off_limits(self, visitor: Visitor, starred: np.ndarray) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""A person's interests: clusters of their stars in the trained space."""
+"""A person's interests: clusters of their stars by subject, as the shelf draws them."""
 
 from dataclasses import dataclass
 from hashlib import sha256
@@ -7,15 +7,14 @@ from itertools import chain
 import numpy as np
 from django.core.cache import cache
 from django.db.models import F
-from scipy.cluster.vq import kmeans, vq
 
 from catalog.models import Repo
+from recommender.engine.retrieval.interests import centres, cluster
 from recommender.models import ModelVersion
 from recommender.picks import MAX_INTEREST_STARS, Interest, Visitor
 from recommender.serving import space
 from recommender.serving.naming import name_groups
 
-MAX_INTERESTS = 8
 MIN_SIZE = 3
 NAMED_FROM = 60  # Of a cluster's most typical stars.
 CACHE_SECONDS = 24 * 3600
@@ -40,16 +39,16 @@ def interests(visitor: Visitor) -> list[Interest]:
     if len(stars) < 2 * MIN_SIZE:
         return []
     version = ModelVersion.objects.served()
-    key = "clusters:" + sha256(repr((version and (version.pk, version.created_at), stars)).encode()).hexdigest()
+    key = "subjects:" + sha256(repr((version and (version.pk, version.created_at), stars)).encode()).hexdigest()
     clusters = cache.get_or_set(key, lambda: _cluster(stars), CACHE_SECONDS) or []
-    groups = [[stars[member] for member in cluster.members] for cluster in clusters]
+    groups = [[stars[member] for member in each.members] for each in clusters]
     if clusters and (liked := sorted(set(visitor.liked) - set(stars))):
-        closeness = space.vectors(liked) @ np.array([cluster.centre for cluster in clusters]).T
+        closeness = space.subjects(liked) @ np.array([each.centre for each in clusters]).T
         for repo, closest in zip(liked, closeness.argmax(axis=1), strict=True):
             groups[closest].append(repo)
     return [
-        Interest(cluster.name.replace(" · ", "_").replace(" ", "_"), cluster.name, counted)
-        for cluster, group in zip(clusters, groups, strict=True)
+        Interest(each.name.replace(" · ", "_").replace(" ", "_"), each.name, counted)
+        for each, group in zip(clusters, groups, strict=True)
         if (counted := tuple(repo for repo in group if repo not in visitor.ignored))
     ]
 
@@ -62,11 +61,10 @@ def latest_stars(visitor: Visitor, limit: int) -> list[int]:
 
 
 def _cluster(stars: list[int]) -> list[_Cluster]:
-    vectors = space.vectors(stars)
-    wanted = int(np.clip(round((len(stars) / 4) ** 0.5), 2, MAX_INTERESTS))
-    centres, _ = kmeans(vectors, wanted, iter=3, thresh=1e-4, rng=0)
-    labels, distances = vq(vectors, centres)
-    by_typicality = np.argsort(distances, kind="stable")
+    subjects = space.subjects(stars)
+    labels = cluster(subjects)
+    middles = centres(subjects, labels)
+    by_typicality = np.argsort(-(subjects * middles[labels]).sum(1), kind="stable")
     sizes = np.bincount(labels)
     kept = [label for label in np.argsort(-sizes, kind="stable") if sizes[label] >= MIN_SIZE]
     if len(kept) < 2:
@@ -75,7 +73,4 @@ def _cluster(stars: list[int]) -> list[_Cluster]:
     typical = [[stars[member] for member in group[:NAMED_FROM]] for group in members]
     repos = Repo.objects.only("full_name", "description", "language", "topics").in_bulk(list(chain(*typical)))
     names = name_groups([[repos[pk] for pk in group] for group in typical])
-    return [
-        _Cluster(name, centres[label] / np.linalg.norm(centres[label]), group)
-        for name, label, group in zip(names, kept, members, strict=True)
-    ]
+    return [_Cluster(name, middles[label], group) for name, label, group in zip(names, kept, members, strict=True)]

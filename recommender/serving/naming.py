@@ -7,6 +7,7 @@ from itertools import pairwise
 from math import log
 
 from catalog.models import Repo
+from catalog.text.encoder import repo_text
 
 TERMS_PER_NAME = 2
 TOPIC_WEIGHT = 3  # A word that somebody uses as a topic names a subject. Most other words don't.
@@ -52,7 +53,8 @@ def _main_language(group: Sequence[Repo]) -> list[str]:
 
 
 def _terms(repo: Repo, topics: set[str]) -> set[str]:
-    words = re.findall(r"[a-z][a-z0-9]+(?:-[a-z0-9]+)*", repo.description.lower())
+    text = repo.description or repo_text(repo.full_name)
+    words = re.findall(r"[a-z][a-z0-9]+(?:-[a-z0-9]+)*", text.lower())
     pairs = topics.intersection(map("-".join, pairwise(words)))  # "machine learning"
     paired = {word for pair in pairs for word in pair.split("-")}
     singles = {word for word in words if word not in paired and (len(word) > 2 or word in ("ai", "ui"))}

@@ -29,4 +29,6 @@ def rerank_options(served: Served, visitor: Visitor, options: Options) -> Rerank
     fatigue = np.zeros(len(served.snapshot.repos) + 1, np.float32)  # A spare place for repos that it lacks.
     fatigue[served.snapshot.by_id.first(np.array(list(visitor.fatigue)))] = list(visitor.fatigue.values())
     liked, dismissed = (served.encode(ids[-MAX_FEEDBACK:]) for ids in (visitor.liked, visitor.dismissed))
-    return RerankOptions(options.adventure, liked, dismissed, fatigue)
+    fashion = 1.0 if options.view == View.RISING else 0.0 if options.focus else None
+    # Without stars, what they liked is all their history, and so counts in full already.
+    return RerankOptions(options.adventure, liked if visitor.starrer else None, dismissed, fatigue, fashion)

@@ -28,8 +28,7 @@ def shelf_from(served: Served, visitor: Visitor, options: Options, why: bool) ->
     places = [place for place, pk in enumerate(ids) if pk in showable]
     page = places[options.offset : end]
 
-    reasons = explain(context, served.ranker, ranking, page, wanted) if why else [[] for _ in page]
-    reasons = [[each for each in told if not set(each.repo_ids) & set(visitor.seeds)] for told in reasons]
+    reasons = explain(context, served.ranker, ranking, page) if why else [[] for _ in page]
     named = {ids[place] for place in page} | {pk for told in reasons for each in told for pk in each.repo_ids}
     repos, probabilities = Repo.objects.nameable().select_related("fingerprint").in_bulk(named), ranking.probabilities
     picks = [

@@ -1,6 +1,6 @@
 """The trained space, for search, the dossier and repo pages."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from catalog.filters import RepoFilter
 from catalog.models import Repo
 from recommender.engine.arrays import Groups
+from recommender.engine.models.embeddings import EncodedRepos
 from recommender.engine.ranking import neighbours
 from recommender.engine.retrieval.context import QueryContext
 from recommender.picks import Visitor
@@ -16,10 +17,17 @@ from recommender.serving import current
 
 def vectors(repo_ids: Sequence[int]) -> np.ndarray:
     """[repo_ids, dimensions], of length 1; zeros for an id that no repo has."""
-    served = current.served()
-    encode = served.encode(repo_ids, most=len(repo_ids))
-    placed = served.retrieval.towers.place(encode.content, encode.slot)
-    return np.pad(placed, ((0, 1), (0, 0)))[Groups.of(encode.id).first(np.array(repo_ids))]
+    return _by_id(repo_ids, current.served().retrieval.towers.place)
+
+
+def subjects(repo_ids: Sequence[int]) -> np.ndarray:
+    """Likewise, what they are about: from their text and the graph, whoever stars them."""
+    return _by_id(repo_ids, current.served().retrieval.subjects_of)
+
+
+def _by_id(repo_ids: Sequence[int], place: Callable[[EncodedRepos], np.ndarray]) -> np.ndarray:
+    repos = current.served().encode(repo_ids, most=len(repo_ids))
+    return np.pad(place(repos), ((0, 1), (0, 0)))[Groups.of(repos.id).first(np.array(repo_ids))]
 
 
 def taste(visitor: Visitor) -> np.ndarray:
@@ -37,7 +45,7 @@ def nearest(
     vector: np.ndarray, limit: int, only: RepoFilter = RepoFilter(), without: Collection[int] = ()
 ) -> list[int]:
     served = current.served()
-    allowed = served.snapshot.showable & ~served.snapshot.doubtful & (served.passing(only.q()) if only else True)
+    allowed = served.snapshot.promoted & (served.passing(only.q()) if only else True)
     allowed[served.rows(without)] = allowed[served.withdrawn()] = False
     return served.snapshot.repos.id[served.index(served.snapshot, vector.astype(np.float32), limit, allowed)].tolist()
 
@@ -49,7 +57,7 @@ def similar(repo: Repo, limit: int, without: Collection[int] = (), visitor: Visi
 
 def does_similar(repo: Repo, limit: int, without: Collection[int] = (), visitor: Visitor = Visitor()) -> list[Repo]:
     context = _at(repo, without, visitor)
-    return _repos(context, neighbours.similar(context, limit, together=0))
+    return _repos(context, neighbours.same_purpose(context, limit))
 
 
 def starred_together(repo: Repo, limit: int, without: Collection[int] = (), visitor: Visitor = Visitor()) -> list[Repo]:

@@ -36,7 +36,7 @@ class Subjects:
         return set(self.snapshot.repos.id[rows[text @ self.direction(subject) > bar]].tolist())
 
     def _rows(self, subject: str) -> np.ndarray:
-        chunks = np.array_split(np.arange(len(self.snapshot.repos)), len(self.snapshot.repos) // CHUNK + 1)
+        chunks = np.array_split(self.snapshot.indexed, len(self.snapshot.indexed) // CHUNK + 1)
         near = np.concatenate([rows[self.snapshot.text(rows) @ self.direction(subject) > NEAR] for rows in chunks])
         denying = Repo.objects.filter(subjects.denies(subject), pk__in=self.snapshot.repos.id[near].tolist())
         mentioning = self._rows_of(bulk.ids(Repo.objects.filter(subjects.mentions(subject))))

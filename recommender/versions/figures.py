@@ -14,7 +14,8 @@ from recommender.models import Feedback, Impression, ModelVersion
 LABELS = {
     "shelf": "This site's shelf",
     "towers": "The towers alone",
-    "trending": "Trending",
+    "trending": "Trending here",
+    "github_trending": "GitHub Trending",
     "popular": "Most starred here",
     "github_stars": "Most starred on GitHub",
 }
@@ -25,6 +26,9 @@ class Method:
     name: str
     label: str
     recalls: list[list[float]]  # At 10, 50 and 100: each a value and its interval.
+    of_all: float | None  # Versions of earlier releases lack some of these.
+    off_trend: float | None
+    on_subject: float | None
     variety: float
     figures: dict[str, Any]
 
@@ -50,6 +54,9 @@ def methods(metrics: dict[str, Any], only: Collection[str] = ()) -> list[Method]
             name,
             LABELS.get(name, name.replace("_", " ").capitalize()),
             [measured[name][f"recall@{depth}"] for depth in (10, 50, 100)],
+            measured[name].get("of_all@100", [None])[0],
+            measured[name].get("off_trend_of_all@100", [None])[0],
+            metrics.get("on_subject", {}).get(name),
             measured[name]["variety@10"],
             measured[name],
         )

@@ -1,5 +1,6 @@
 """Reads the catalogue into the engine's arrays."""
 
+from dataclasses import replace
 from hashlib import md5
 from typing import Any
 
@@ -21,8 +22,10 @@ from django.db.models import (
 )
 from django.db.models.functions import Coalesce, Lower
 
+from catalog import successors
 from catalog.filters import SCRIPTS
 from catalog.models import Fingerprint, Repo, RepoCount, Star, Starrer
+from catalog.models.public import in_public_data
 from catalog.text import encoder
 from catalog.text.vectors import with_vectors
 from catalog.vocabulary import AUDIENCES, CATEGORIES, MATURITIES
@@ -40,6 +43,7 @@ from recommender.engine.data.corpus import (
 )
 from recommender.engine.data.identity import RepoKeys
 from recommender.versions import bulk
+from recommender.versions.public import with_public_data
 
 COUNTS = {"github_stars": "stars", "github_forks": "forks", "size": "size"}
 FINGERPRINT_WORDS = {"category": CATEGORIES, "maturity": MATURITIES, "audience": AUDIENCES}
@@ -65,8 +69,10 @@ def load_corpus(sample: bool, encoding: Encoding | None = None) -> Corpus:
     starrers, encoding = corpus_people(sample), encoding or latest_encoding()
     all_stars = Star.objects.filter(starrer__in=starrers)
     is_starred = Exists(all_stars.filter(repo=OuterRef("pk")))
-    wanted = Repo.objects.filter(is_starred | (Q(github_id__isnull=False) if sample else Q(sample=False)), listed=True)
-    repos = _repos(wanted, sample, encoding)
+    others = Q(github_id__isnull=False) if sample else Q(sample=False) | in_public_data()
+    repos, fingerprints, texts = _described(
+        Repo.objects.filter(is_starred | others, listed=True), None, sample, encoding
+    )
     people = People(**bulk.read(starrers, {"id": ("pk", ">i4"), "login": (_hash("login"), ">i8")}))
     people = people[np.argsort(people.login, kind="stable")]
     by_id = Groups.of(repos.id)
@@ -77,20 +83,15 @@ def load_corpus(sample: bool, encoding: Encoding | None = None) -> Corpus:
     )
     # What was added between two of these reads waits for the next refresh.
     stars = stars[(stars.person >= 0) & (stars.repo >= 0)]
-    counts, fingerprints = (
-        _counts(RepoCount.objects.all(), by_id),
-        _fingerprints(Fingerprint.objects.all(), by_id, encoding),
-    )
-    return Corpus(repos, people, stars, counts, fingerprints, encoding).at_present()
+    corpus = Corpus(repos, people, stars, _counts(RepoCount.objects.all(), by_id), fingerprints, texts, encoding)
+    return (corpus if sample else with_public_data(corpus, by_id)).at_present()
 
 
-def load_repos(ids: list[int], sample: bool, encoding: Encoding) -> Repos:
-    """As they are today, in no particular order."""
-    repos = _repos(Repo.objects.filter(pk__in=ids), sample, encoding)
-    by_id = Groups.of(repos.id)
-    counts = _counts(RepoCount.objects.filter(repo__in=ids), by_id)
-    fingerprints = _fingerprints(Fingerprint.objects.filter(repo__in=ids), by_id, encoding)
-    return with_fingerprints(with_counts(repos, counts), fingerprints)
+def load_repos(ids: list[int], sample: bool, encoding: Encoding) -> tuple[Repos, np.ndarray]:
+    """As they are today, in no particular order, with the texts that they point at."""
+    repos, fingerprints, texts = _described(Repo.objects.filter(pk__in=ids), ids, sample, encoding)
+    counts = _counts(RepoCount.objects.filter(repo__in=ids), Groups.of(repos.id))
+    return with_fingerprints(with_counts(repos, counts), fingerprints), texts
 
 
 def keys_of(ids: np.ndarray) -> RepoKeys:
@@ -110,7 +111,20 @@ def _key_columns() -> bulk.Columns:
     return {"github_id": (github_id, ">i8"), "full_name": (_hash("full_name"), ">i8")}
 
 
-def _repos(rows: QuerySet[Repo], sample: bool, encoding: Encoding) -> Repos:
+def _described(
+    rows: QuerySet[Repo], ids: list[int] | None, sample: bool, encoding: Encoding
+) -> tuple[Repos, Fingerprints, np.ndarray]:
+    """Repos, their fingerprints, and one table of the text vectors of both."""
+    repos, own_words = _repos(rows, sample)
+    by_id = Groups.of(repos.id)
+    prints = Fingerprint.objects.all() if ids is None else Fingerprint.objects.filter(repo__in=ids)
+    fingerprints = _fingerprints(prints, by_id, encoding)
+    (repos_text, pitches), texts = _texts([(rows, repos.id), (prints, repos.id[fingerprints.repo])], encoding)
+    return replace(repos, text=repos_text * own_words), replace(fingerprints, text=pitches), texts
+
+
+def _repos(rows: QuerySet[Repo], sample: bool) -> tuple[Repos, np.ndarray]:
+    """With whether each one's words may be used: the sample's stay out of real models."""
     scripts = [When(description__regex=pattern, then=code) for code, pattern in enumerate(SCRIPTS.values(), 2)]
     columns = bulk.read(
         rows,
@@ -122,6 +136,7 @@ def _repos(rows: QuerySet[Repo], sample: bool, encoding: Encoding) -> Repos:
             "description": (Case(When(description="", then=0), default=_hash(_letters("description"))), ">i8"),
             "language": (_hash("language"), ">i8"),
             "script": (Case(When(description="", then=0), *scripts, default=1), ">i4"),
+            "pushed": (_day("pushed_at"), ">f4"),
             "parent": (Coalesce("parent", -1, output_field=IntegerField()), ">i4"),
             "created": (_day("created_at"), ">f4"),
             **{flag: (flag, "?") for flag in ("fork", "archived", "sample", "listed", "gone")},
@@ -129,27 +144,43 @@ def _repos(rows: QuerySet[Repo], sample: bool, encoding: Encoding) -> Repos:
     )
     order = np.lexsort((columns["owner"], columns["name"]))
     columns = {name: values[order] for name, values in columns.items()}
-    borrowed = columns.pop("sample") & (not sample)  # The sample's words stay out of real models.
+    borrowed = columns.pop("sample") & (not sample)
     columns["language"][borrowed | (columns["language"] == hashed(""))] = columns["script"][borrowed] = 0
-    text = _text(rows, Groups.of(columns["id"]), encoding)
-    text[borrowed] = columns["description"][borrowed] = 0
-    return Repos(
+    columns["description"][borrowed] = 0
+    retired, successor = _retirements(rows, Groups.of(columns["id"]))
+    repos = Repos(
         **dict.fromkeys(COUNTS, np.full(len(order), np.nan, np.float32)),
         labels=np.zeros(len(order), np.int64),
-        text=text,
+        text=np.zeros(len(order), np.int32),
+        node=np.full(len(order), -1, np.int32),
+        retired=retired,
+        successor=successor,
         showable=columns.pop("listed") & ~columns.pop("gone"),  # Blocks apply when a shelf is made, so at once.
         doubtful=np.zeros(len(order), bool),
         **columns,
     )
+    return repos, ~borrowed
 
 
-def _text(rows: QuerySet[Any], by_id: Groups, encoding: Encoding) -> np.ndarray:
-    """[by_id, dimensions], of repos or of fingerprints. A halfvec begins with four bytes that aren't numbers."""
+def _retirements(rows: QuerySet[Repo], by_id: Groups) -> tuple[np.ndarray, np.ndarray]:
+    retired, successor = np.zeros(len(by_id.keys) + 1, bool), np.zeros(len(by_id.keys) + 1, np.int64)
+    suspects = dict(rows.exclude(description="").filter(successors.candidates()).values_list("pk", "description"))
+    for row, description in zip(by_id.first(np.array(list(suspects))), suspects.values(), strict=True):
+        retired[row] = successors.is_retired(description)
+        successor[row] = hashed(name) if (name := successors.successor_name(description)) else 0
+    return retired[:-1], successor[:-1]
+
+
+def _texts(tables: list[tuple[QuerySet[Any], np.ndarray]], encoding: Encoding) -> tuple[list[np.ndarray], np.ndarray]:
+    """For the keys of each table, their rows in one array of vectors. A halfvec begins with four bytes of header."""
     columns = {"id": ("pk", ">i4"), "vector": ("vector", f"({encoder.DIMENSIONS + 2},)>f2")}
-    found = bulk.read(with_vectors(rows, encoding.encoder), columns)
-    text = np.zeros((len(by_id.keys) + 1, encoder.DIMENSIONS), np.float16)
-    text[by_id.first(found["id"])] = found["vector"][:, 2:]
-    return text[:-1]
+    parts, places = [np.zeros((1, encoder.DIMENSIONS), np.float16)], []
+    for rows, keys in tables:
+        found = bulk.read(with_vectors(rows, encoding.encoder), columns)
+        at = Groups.of(found["id"]).first(keys)
+        places.append((np.cumsum(at >= 0) + sum(map(len, parts)) - 1).astype(np.int32) * (at >= 0))
+        parts.append(found["vector"][at[at >= 0], 2:])
+    return places, np.concatenate(parts)
 
 
 def _counts(rows: QuerySet[RepoCount], by_id: Groups) -> Counts:
@@ -175,7 +206,7 @@ def _fingerprints(rows: QuerySet[Fingerprint], by_id: Groups, encoding: Encoding
         by_id.first(keys),
         np.array(days, np.float32),
         np.array(labels, np.int64),
-        _text(rows, Groups.of(keys), encoding),
+        np.zeros(len(keys), np.int32),
     )
     return found[found.repo >= 0]
 

@@ -6,7 +6,7 @@ from datetime import timedelta
 from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
-from catalog.models import Star, Starrer
+from catalog.models import GraphNode, Star, Starrer, TrendingEntry
 from catalog.text import encoder
 from recommender.models import ModelVersion
 
@@ -34,6 +34,10 @@ def readiness() -> Readiness:
     )
 
 
+def has_public_data() -> bool:
+    return GraphNode.objects.exists() or TrendingEntry.objects.exists()
+
+
 def training_is_due(text_available: bool) -> bool:
     state = readiness()
     latest = ModelVersion.objects.filter(sample=False).order_by("pk").last()
@@ -41,6 +45,7 @@ def training_is_due(text_available: bool) -> bool:
         return state.ready
     stars_then = latest.config["stars"]
     aged = timezone.now() - latest.created_at > RETRAIN_AFTER and state.stars != stars_then
+    aged |= GraphNode.objects.exists() and not latest.config.get("graph")
     return (
         aged
         or state.stars >= stars_then * RETRAIN_GROWTH

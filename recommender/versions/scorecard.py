@@ -8,7 +8,7 @@ from recommender.engine.training.report import Report
 from recommender.versions.gate import comparable
 
 REACHABLE = ("recall@10", "recall@50", "recall@100", "mrr", "ndcg")
-ALL = ("of_all@10", "of_all@50", "of_all@100", "of_all_mrr", "of_all_ndcg")
+ALL = ("of_all@10", "of_all@50", "of_all@100", "off_trend_of_all@100", "of_all_mrr", "of_all_ndcg")
 
 
 def summary(report: Report) -> str:
@@ -36,6 +36,9 @@ def full(report: Report) -> str:
     tables: dict[str, Any] = {
         "All stars, in %": _intervals(report, ALL),
         "Coverage of the starred repos, novelty in bits, and distinct repos per slot in the top tens": spread,
+        "Simulated specialists: the share of their first page that has their topic": {
+            name: {"on_subject": value} for name, value in report.get("on_subject", {}).items()
+        },
         "Calibration of the top 100, by tenths": tenths,
         "Recall@100 by the length of the history": report["by_history"],
         "Recall@100 by the stars that the repo had": report["by_popularity"],

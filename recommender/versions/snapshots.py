@@ -58,7 +58,7 @@ def renew(version: ModelVersion, progress: Progress = no_progress, corpus: Corpu
         people=int((snapshot.volume > 0).sum()),
         repos=len(corpus.repos),
         stars=len(corpus.stars),
-        doubtful=int(snapshot.doubtful.sum()),
+        doubtful=int(snapshot.repos.doubtful.sum()),
         has_text=snapshot.has_text,
     )
     storage.store(row, partial(save_snapshot, snapshot))

@@ -9,7 +9,7 @@ from django.db.models import Count
 from catalog import jobs
 from catalog.errors import Refusal
 from catalog.jobs.progress import Progress
-from catalog.models import Repo
+from catalog.models import GraphNode, Repo, TextVector
 from catalog.sample.store import load_sample
 from catalog.text import encoder
 from catalog.text import vectors as text_vectors
@@ -19,14 +19,16 @@ from recommender.engine.models import files
 from recommender.engine.models.calibration import Correction
 from recommender.engine.models.ranker import RankerConfig
 from recommender.engine.training import evaluation
-from recommender.engine.training.backtest import Backtest, Config, fit_final, run_backtest
+from recommender.engine.training.backtest import Backtest, Config, fit_final, fit_without_stars, run_backtest
 from recommender.engine.training.report import Report
 from recommender.engine.training.tower_training import TowerConfig
 from recommender.models import ModelVersion
 from recommender.versions import gate, loading, registry, snapshots, storage, weights
-from recommender.versions.readiness import training_is_due
+from recommender.versions.readiness import has_public_data, training_is_due
+from recommender.versions.topics import load_topics
 
 SAMPLE = Config(histories=300, towers=TowerConfig(min_steps=100, epochs=1), ranker=RankerConfig(trees=100))
+PUBLIC = Config(towers=TowerConfig(min_steps=300, max_steps=300))
 
 
 def train(progress: Progress, activate: bool = False, config: Config = Config()) -> ModelVersion:
@@ -64,7 +66,7 @@ def evaluate(version: ModelVersion, percentile: bool, progress: Progress) -> Rep
             backtest_on(replace(corpus, fingerprints=corpus.fingerprints[:0]))
         )
     progress("Scoring")
-    if not (report := evaluation.measure(backtest, controls)):
+    if not (report := evaluation.measure(backtest, controls, load_topics())):
         raise Refusal("The split hides no stars, so there is nothing to score. Import more stars.")
     version.metrics = version.metrics | {"percentile" if percentile else "evaluation": report}
     version.save(update_fields=["metrics"])
@@ -72,8 +74,11 @@ def evaluate(version: ModelVersion, percentile: bool, progress: Progress) -> Rep
 
 
 def refresh(progress: Progress) -> None:
-    """Makes new stars and repos count, without training. An empty site gets the sample."""
-    if not ModelVersion.objects.served():
+    """Makes new stars and repos count, without training. A site with no model gets one from what it has."""
+    served = ModelVersion.objects.served()
+    if has_public_data() and (not served or served.sample or _outgrown(served)):
+        train_public(progress)
+    elif not served:
         train_sample(progress)
     text_available = _embed(progress)
     version = ModelVersion.objects.served()  # Only now, since a training run may have switched it meanwhile.
@@ -86,6 +91,26 @@ def refresh(progress: Progress) -> None:
     else:
         snapshots.renew(version, progress)
         registry.prune_snapshots()
+
+
+def train_public(progress: Progress) -> ModelVersion:
+    """From the graph and the lists, which give real shelves while there are too few people to train a ranker."""
+    _embed(progress)
+    progress("Reading the graph and the trending lists")
+    corpus, served = loading.load_corpus(sample=False), ModelVersion.objects.served()
+    progress("Fitting the towers")
+    version = _register(fit_without_stars(corpus, PUBLIC), PUBLIC, corpus, stars=0, windowed=False)
+    version.save()
+    if ModelVersion.objects.served() == served:  # A training run may have finished meanwhile.
+        snapshots.serve(version, "Made from the public data alone, so it has no ranker and no figures.", progress)
+    return version
+
+
+def _outgrown(version: ModelVersion) -> bool:
+    """Whether it was made from the public data before the graph or the text model had arrived."""
+    made_with = (version.config.get("graph"), version.config["encoder"])
+    could_have = (GraphNode.objects.exists(), encoder.NAME if TextVector.objects.exists() else "")
+    return version.config["stars"] == 0 and not version.pinned and made_with != could_have
 
 
 def train_sample(progress: Progress) -> ModelVersion:
@@ -106,15 +131,19 @@ def train_sample(progress: Progress) -> ModelVersion:
 def _fit(corpus: Corpus, config: Config, progress: Progress, sample: bool) -> ModelVersion:
     backtest = run_backtest(corpus, _plan(corpus, config), config, progress)
     progress("Scoring the last split")
-    report = None if sample else evaluation.measure(backtest)
+    report = None if sample else evaluation.measure(backtest, topics=load_topics())
     progress("Fitting on everything")
     model = fit_final(corpus, backtest, config, Correction(*report.get("correction", ()) if report else ()))
-    facts = {
-        "stars": loading.corpus_people(sample).aggregate(stars=Count("stars__repo"))["stars"],
-        "windowed": isfinite(backtest.test.start),
-        "encoder": encoder.NAME if model.towers.inputs.text_width else "",
-    }
-    version = ModelVersion(sample=sample, config=asdict(config) | facts, metrics=report or {})
+    stars = loading.corpus_people(sample).aggregate(stars=Count("stars__repo"))["stars"]
+    version = _register(model, config, corpus, stars, isfinite(backtest.test.start))
+    version.sample, version.metrics = sample, report or {}
+    return version
+
+
+def _register(model: files.Model, config: Config, corpus: Corpus, stars: int, windowed: bool) -> ModelVersion:
+    text = corpus.encoding.encoder if model.towers.inputs.text_width else ""
+    facts = {"stars": stars, "windowed": windowed, "encoder": text, "graph": bool(corpus.graph)}
+    version = ModelVersion(config=asdict(config) | facts)
     storage.store(version, partial(files.save_model, model))
     return version
 

@@ -12,15 +12,15 @@ from recommender.versions import bulk
 
 MIN_INDEXED = 20_000  # Fewer are scanned as quickly, and exactly.
 PROBED = 0.1  # The share of the index's lists that a query reads.
-BROAD = 0.9  # The share of repos that must be allowed for the index to be used.
+BROAD = 0.75  # The share of repos that must be allowed for the index to be used.
 SPARE = 100  # Neighbours asked for besides, since some are the person's own stars.
 
 
 def write(table: str, snapshot: Snapshot) -> None:
-    rows = np.flatnonzero(snapshot.showable)
+    rows = snapshot.indexed
     with connection.cursor() as cursor:
         cursor.execute(f"CREATE TABLE {table} (place int, repo_id int, vector vector({snapshot.vectors.shape[1]}))")
-        bulk.write_vectors(table, [rows, snapshot.repos.id[rows]], snapshot.vectors[rows])
+        bulk.write_vectors(table, [rows, snapshot.repos.id[rows]], snapshot.vectors)
         if len(rows) >= MIN_INDEXED:  # IVFFlat, because HNSW loses many neighbours of a query with several interests.
             cursor.execute("SET LOCAL maintenance_work_mem = '512MB'")
             cursor.execute(
@@ -31,8 +31,8 @@ def write(table: str, snapshot: Snapshot) -> None:
 
 def nearest(table: str, snapshot: Snapshot, query: np.ndarray, limit: int, allowed: np.ndarray) -> np.ndarray:
     """An index loses neighbours under a narrow filter, so there the few that pass are scanned exactly instead."""
-    indexed = np.count_nonzero(snapshot.showable)
-    if np.count_nonzero(allowed) >= BROAD * indexed:
+    indexed = len(snapshot.indexed)
+    if np.count_nonzero(allowed[snapshot.indexed]) >= BROAD * indexed:
         rows = _first(table, query, limit + SPARE, probes=int(PROBED * isqrt(indexed)) + 1)
         if len(rows := rows[allowed[rows]]) >= limit:
             return rows[:limit]

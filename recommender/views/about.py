@@ -9,5 +9,9 @@ from recommender.versions import figures
 @require_safe
 def about(request: HttpRequest) -> HttpResponse:
     version = ModelVersion.objects.served()
-    methods = figures.methods(version.metrics, only=("shelf", figures.opponent(version))) if version else []
+    methods = (
+        figures.methods(version.metrics, only=("shelf", "github_trending", figures.opponent(version)))
+        if version
+        else []
+    )
     return render(request, "about.html", {"version": version, "methods": methods, "sources": figures.corpus_sources()})

@@ -21,14 +21,16 @@ def copies(corpus: Corpus, repos: Repos, support: np.ndarray) -> np.ndarray:
     # GitHub's counts don't clear a copy, since stars can be bought.
     owner = np.unique(repos.owner, return_inverse=True)[1]
     little_known = (np.bincount(owner, support)[owner] < KNOWN_OWNER) & (fame < 4 * WELL_KNOWN)
-    copied = np.zeros(len(repos), bool)
-    for key in (repos.name, repos.description):
-        original = Groups.of(key[originals], fame[originals]).first(key)
-        copied |= (tally(key[originals], key) < GENERIC) & (key != 0) & (np.r_[fame[originals], 0][original] > 2 * fame)
+    little_known &= ~corpus.public
+    copied, suspects = np.zeros(len(repos), bool), np.flatnonzero(little_known)
+    for column in (repos.name, repos.description):
+        taken, key = column[originals], column[suspects]
+        original = np.r_[fame[originals], 0][Groups.of(taken, fame[originals]).first(key)]
+        copied[suspects] |= (tally(taken, key) < GENERIC) & (key != 0) & (original > 2 * fame[suspects])
     best = originals[top(fame[originals], ORIGINALS)]
     recent = np.unique(corpus.stars.repo[corpus.ages < RECENT_DAYS])
     recent = recent[(little_known & (repos.description != 0))[recent]]
     if len(best):
-        texts, theirs = (unit(repos.text[rows].astype(np.float32)) for rows in (recent, best))
+        texts, theirs = (unit(corpus.texts[repos.text[rows]].astype(np.float32)) for rows in (recent, best))
         copied[recent] |= ((texts @ theirs.T > SAME_TEXT) & (fame[best] > 2 * fame[recent, None])).any(1)
-    return copied & little_known
+    return copied

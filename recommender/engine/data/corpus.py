@@ -1,6 +1,6 @@
 """Who starred what and when, and what that looked like on an earlier day."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -8,6 +8,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from recommender.engine.arrays import Columns, decay
+from recommender.engine.data.public import Graph, Listings
 from recommender.engine.data.standing import SETTLED_DAYS, standing
 
 ACTIVITY_HALF_LIFE = 30
@@ -38,11 +39,15 @@ class Repos(Columns):
     created: np.ndarray
     fork: np.ndarray
     archived: np.ndarray
+    pushed: np.ndarray
+    retired: np.ndarray  # By its own description.
+    successor: np.ndarray  # The `full_name` that its description sends people to, or 0.
     github_stars: np.ndarray  # NaN if unknown, like the next two.
     github_forks: np.ndarray
     size: np.ndarray
     labels: np.ndarray  # Its fingerprint, a bit for each word of the vocabulary.
-    text: np.ndarray  # [repos, dimensions]; zeros if it has no vector.
+    text: np.ndarray  # A row of `Corpus.texts`; 0 if it has no vector.
+    node: np.ndarray  # Its place in the graph, or -1.
     showable: np.ndarray
     doubtful: np.ndarray  # Not vouched for, or a copy: shown only to people who have starred its owner.
 
@@ -97,7 +102,10 @@ class Corpus:
     stars: Stars
     counts: Counts
     fingerprints: Fingerprints
+    texts: np.ndarray  # [texts, encoder's dimensions], of which the first is zeros.
     encoding: Encoding
+    graph: Graph = field(default_factory=Graph.none)
+    listings: Listings = field(default_factory=Listings.none)
     now: float = np.nan
 
     def at_present(self) -> Self:
@@ -107,7 +115,7 @@ class Corpus:
         stars = stars[oldest_first(stars.day, *keys, stars.person)]
         now = latest_active_day(stars[self.standing[stars.person] > 0.5]) + 1
         later = stars.exact & (stars.day >= now)
-        known = _any(stars.repo[~later], repos) | _any(self.counts.repo, repos)
+        known = _any(stars.repo[~later], repos) | _any(self.counts.repo, repos) | self.public
         repos = replace(repos, showable=repos.showable & (known | ~_any(stars.repo[later], repos)))
         return replace(self, repos=repos, stars=stars[~later], now=now)
 
@@ -115,18 +123,36 @@ class Corpus:
         """What was known as `day` began. Rows stay as they are; repos that nobody knew then can't be shown."""
         stars, counts = self.stars[self.stars.day < day], self.counts[self.counts.day < day]
         known = _any(stars.repo, self.repos) | _any(counts.repo, self.repos)
-        archived = np.zeros(len(self.repos), bool)  # GitHub doesn't say when a repo was archived.
-        return replace(
-            self,
-            repos=replace(self.repos, showable=self.repos.showable & known, archived=archived),
-            stars=stars,
-            counts=counts,
-            fingerprints=self.fingerprints[self.fingerprints.day < day],
-            now=day,
+        listings, graph = self.listings[self.listings.day < day], self.graph if day >= self.graph.day else Graph.none()
+        listed, repos = _any(listings.repo, self.repos), self.repos
+        # That the details of a repo from the public data are known would give away that somebody will star it.
+        detailed = known | ~self.public
+        repos = replace(
+            repos,
+            showable=repos.showable & (known | listed | (bool(graph) & (repos.node >= 0))),
+            node=repos.node if graph else np.full(len(repos), -1, np.int32),
+            language=repos.language * (detailed | listed),
+            created=np.where(detailed, repos.created, np.nan),
+            parent=np.where(detailed, repos.parent, -1),
+            **{name: getattr(repos, name) * detailed for name in ("description", "script", "text", "fork")},
+            # GitHub doesn't say when these came about.
+            **{name: np.zeros_like(getattr(repos, name)) for name in ("archived", "retired", "successor")},
+            pushed=np.full(len(repos), np.nan, np.float32),
         )
+        fingerprints = self.fingerprints[self.fingerprints.day < day]
+        dated = {"stars": stars, "counts": counts, "fingerprints": fingerprints, "listings": listings}
+        return replace(self, repos=repos, graph=graph, now=day, **dated)  # type: ignore[arg-type]
+
+    def without_public_data(self) -> Self:
+        showable = self.repos.showable & ~(self.public & (self.star_counts == 0))
+        repos = replace(self.repos, showable=showable, node=np.full(len(self.repos), -1, np.int32))
+        return replace(self, repos=repos, graph=Graph.none(), listings=Listings.none())
 
     def known_repos(self) -> Repos:
-        return with_fingerprints(with_counts(self.repos, self.counts), self.fingerprints)
+        """A bare name's vector says too little to stand for a repo, though the graph still spreads it."""
+        bare = self.public & (self.repos.description == 0) & (self.star_counts == 0)
+        repos = replace(self.repos, text=self.repos.text * ~bare)
+        return with_fingerprints(with_counts(repos, self.counts), self.fingerprints)
 
     def stars_of(self, person: int) -> Stars:
         return self.stars[self.starts[person] : self.starts[person + 1]]
@@ -139,6 +165,11 @@ class Corpus:
     def activity(self) -> np.ndarray:
         """[people]: their stars lately."""
         return np.bincount(self.stars.person, decay(self.ages, ACTIVITY_HALF_LIFE), len(self.people)).astype(np.float32)
+
+    @cached_property
+    def public(self) -> np.ndarray:
+        """[repos]: whether the graph or the lists name it."""
+        return (self.repos.node >= 0) | _any(self.listings.repo, self.repos)
 
     @cached_property
     def standing(self) -> np.ndarray:
@@ -175,7 +206,7 @@ def with_counts(repos: Repos, counts: Counts) -> Repos:
 def with_fingerprints(repos: Repos, fingerprints: Fingerprints) -> Repos:
     if not len(fingerprints):
         return repos
-    labels, text, pitched = repos.labels.copy(), repos.text.copy(), fingerprints[fingerprints.text.any(1)]
+    labels, text, pitched = repos.labels.copy(), repos.text.copy(), fingerprints[fingerprints.text > 0]
     labels[fingerprints.repo], text[pitched.repo] = fingerprints.labels, pitched.text
     return replace(repos, labels=labels, text=text)
 

@@ -93,7 +93,7 @@ def _held_out(corpus: Corpus, people: int, seed: int) -> list[Split]:
     hidden = np.zeros(len(stars), bool)
     hidden[shuffled] = np.arange(len(stars)) - corpus.starts[stars.person] < quota[stars.person]
     reported = np.isin(stars.person, chosen[::5])
-    past = replace(corpus, stars=stars[~hidden])
-    if np.mean(corpus.star_counts == 0) < 0.01:  # The stars made the catalogue, so being in it gives a hidden one away.
+    past = replace(corpus, stars=stars[~hidden]).without_public_data()  # The graph may know the hidden stars.
+    if np.mean((corpus.star_counts == 0) & ~corpus.public) < 0.01:  # Being in the catalogue gives a hidden star away.
         past = replace(past, repos=replace(past.repos, showable=past.repos.showable & (past.star_counts > 0)))
     return [Split("random hold-out", past, stars[hidden & side]) for side in (~reported, reported)]

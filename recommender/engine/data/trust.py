@@ -2,7 +2,8 @@
 
 A star weighs its account's standing. The stars that a ring gives to one repo weigh as much as one star, or nothing if
 the ring is most of the repo's starrers. A repo's support is the sum of those weights, and it keeps at most twice that
-many dated stars. So newcomers can add to a trend that established people have begun, but can't begin one.
+many dated stars, and none from a ring without standing. So newcomers can add to a trend that established people
+have begun, but can't begin one.
 """
 
 from dataclasses import replace
@@ -17,7 +18,7 @@ from recommender.engine.data.lockstep import ring_mates
 STARS_PER_SUPPORT = 2
 VOUCHED = 0.5  # The support that a repo needs to be promoted,
 VOUCHED_ALONE = 0.03  # or this, with only one star: that is no trend, and people with few stars find good repos too.
-GITHUB_STARS = 20  # This many besides ours give it that support.
+GITHUB_STARS = 20  # This many besides ours vouch for it too, as a place in the graph or the lists does.
 FLOOD = 100  # Stars within about a month on repos that nobody else has starred.
 
 
@@ -30,14 +31,14 @@ def vetted(corpus: Corpus) -> Corpus:
     support = np.bincount(stars.repo, weights, len(repos))
     witnessed = (repos.github_stars >= GITHUB_STARS + count) & (np.bincount(stars.repo, captured, len(repos)) == 0)
     unheard_of = (count == 0) & np.isnan(repos.github_stars)  # Imported for its details alone, so nobody is pushing it.
-    doubtful = (support < np.where(count > 1, VOUCHED, VOUCHED_ALONE)) & ~witnessed & ~unheard_of | copies(
-        corpus, repos, support
-    )
+    vouched = (support >= np.where(count > 1, VOUCHED, VOUCHED_ALONE)) | witnessed | unheard_of | corpus.public
+    doubtful = ~vouched | copies(corpus, repos, support)
 
     by_weight = np.lexsort((-weights, stars.repo))
     place = np.empty(len(stars), int)
     place[by_weight] = np.arange(len(stars)) - (np.cumsum(count) - count)[stars.repo[by_weight]]
-    excess = stars.exact & (place >= (STARS_PER_SUPPORT * support).astype(int).clip(1)[stars.repo])
+    in_ring = (np.bincount(stars.person, captured, len(corpus.people)) > 0) & (corpus.standing < VOUCHED)
+    excess = stars.exact & (place > 0) & ((place + 1 > STARS_PER_SUPPORT * support[stars.repo]) | in_ring[stars.person])
     return replace(corpus, stars=stars[~excess], repos=replace(corpus.repos, doubtful=doubtful))
 
 

@@ -10,8 +10,9 @@ import torch
 from recommender.engine import tensors
 from recommender.engine.data.identity import RepoKeys
 from recommender.engine.models import format_1
+from recommender.engine.models.embeddings import Projection
 from recommender.engine.models.factors import Factors
-from recommender.engine.models.inputs import InputSpec, Projection
+from recommender.engine.models.inputs import InputSpec
 from recommender.engine.models.manifest import FORMAT, Incompatible, Manifest
 from recommender.engine.models.ranker import Ranker
 from recommender.engine.models.towers import Towers

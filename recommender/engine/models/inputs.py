@@ -1,4 +1,4 @@
-"""The towers' inputs: a repo's text, language, fingerprint, flags, age and counts as one row of numbers.
+"""The towers' inputs: all that is known of a repo, such as its text, language and age, as one row of numbers.
 
 An input is a pair of functions in `INPUTS`. A model keeps what the first one returned, and is served with that.
 """
@@ -9,14 +9,12 @@ from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
-import torch
 
-from recommender.engine.arrays import unit
 from recommender.engine.data.corpus import Corpus, Encoding, Repos
+from recommender.engine.models.embeddings import CHUNK, EncodedRepos, Projection
 
-TEXT_DIMENSIONS = 128
+GRAPH_INPUT = 64  # The first dimensions of a graph vector.
 LANGUAGES = 32
-CHUNK = 20_000
 YEAR = 365
 
 # A field that only some repos have tends to be filled in for those that were starred later, and so tells the future.
@@ -35,26 +33,6 @@ class Input:
 
 
 @dataclass(frozen=True)
-class Projection:
-    """The principal axes of the encoder's vectors."""
-
-    centre: np.ndarray  # [encoder's dimensions]
-    axes: np.ndarray  # [encoder's dimensions, text width]
-
-    @classmethod
-    def fit(cls, text: np.ndarray) -> Self:
-        text = text[text.any(1)].astype(np.float32)
-        centre = text.sum(0) / max(len(text), 1)
-        axes = np.linalg.eigh((text - centre).T @ (text - centre))[1][:, ::-1]
-        return cls(centre, np.ascontiguousarray(axes[:, : TEXT_DIMENSIONS if len(text) else 0]))
-
-    def apply(self, text: np.ndarray) -> np.ndarray:
-        """Rows of length 1, or 0 where there is no vector."""
-        text = torch.tensor(text).float().numpy()  # Many times faster than numpy at widening half floats.
-        return unit(text @ self.axes - self.centre @ self.axes) * text.any(1, keepdims=True)
-
-
-@dataclass(frozen=True)
 class Known:
     """What inputs are chosen from. A field counts only if it was there before the split that is scored."""
 
@@ -62,6 +40,7 @@ class Known:
     projection: Projection
     count_coverage: float  # The share of those that have GitHub's counts.
     labels: tuple[str, ...]
+    has_graph: bool
 
 
 @dataclass(frozen=True)
@@ -74,12 +53,15 @@ class InputSpec:
     def fit(cls, earliest: Corpus, whole: Corpus, scored_from: float, seed: int) -> Self:
         """Learns from `earliest` alone; `whole` says only which fields existed by `scored_from`."""
         starred = np.flatnonzero(earliest.star_counts)
-        projection = Projection.fit(earliest.repos.text[np.random.default_rng(seed).permutation(starred)[:CHUNK]])
+        texts = earliest.repos.text[starred] if len(starred) >= len(whole.texts) / 100 else np.arange(len(whole.texts))
+        projection = Projection.fit(whole.texts[np.random.default_rng(seed).permutation(texts)[:CHUNK]])
         counted = whole.counts.repo[whole.counts.day < scored_from]
         labelled = whole.fingerprints.labels[whole.fingerprints.day < scored_from]
         bits = int(np.bitwise_or.reduce(labelled, initial=0)) * (2 * len(labelled) >= len(whole.fingerprints))
         labels = tuple(word for bit, word in enumerate(whole.encoding.labels) if bits >> bit & 1)
-        known = Known(earliest.repos[starred], projection, float(np.isin(starred, counted).mean()), labels)
+        coverage = np.isin(starred, counted).sum() / max(len(starred), 1)
+        has_graph = (bool(whole.graph) and whole.graph.day <= scored_from < np.inf) or bool(earliest.graph)
+        known = Known(earliest.repos[starred], projection, coverage, labels, has_graph)
         chosen = (kind.choose(known) for kind in INPUTS.values())
         return cls(whole.encoding, projection, tuple(each for each in chosen if each.width))
 
@@ -103,20 +85,17 @@ class InputSpec:
             start += each.width
         return slice(0, 0)
 
-    def content(self, repos: Repos) -> np.ndarray:
+    def content(self, repos: EncodedRepos) -> np.ndarray:
         """[repos, width]"""
         content = np.empty((len(repos), self.width), np.float32)
-        for start in range(0, len(repos), CHUNK):
-            chunk = repos[start : start + CHUNK]
-            for each in self.inputs:
-                values = INPUTS[each.name].encode(chunk, each, self) * each.scale
-                content[start : start + CHUNK, self.columns(each.name)] = values
+        for each in self.inputs:
+            content[:, self.columns(each.name)] = INPUTS[each.name].encode(repos, each, self) * each.scale
         return content
 
 
 class Kind(NamedTuple):
     choose: Callable[[Known], Input]  # A width of 0 leaves it out.
-    encode: Callable[[Repos, Input, InputSpec], np.ndarray]  # [repos, width], before scaling.
+    encode: Callable[[EncodedRepos, Input, InputSpec], np.ndarray]  # [repos, width], before scaling.
 
 
 def _choose_languages(known: Known) -> Input:
@@ -133,14 +112,18 @@ def _encode_labels(repos: Repos, labels: Input, spec: InputSpec) -> np.ndarray:
 def _choose_age(known: Known) -> Input:
     """Ages are measured from one day, so that a repo's row stays the same."""
     created = known.starred.created
-    covered = np.isfinite(created).mean() >= ENOUGH_COVERAGE
+    covered = np.isfinite(created).sum() >= ENOUGH_COVERAGE * max(len(created), 1)
     return Input("age", int(covered), 0.1, origin=float(np.nanmax(created, initial=0)))
 
 
 INPUTS = {
     "text": Kind(
         lambda known: Input("text", known.projection.axes.shape[1], 1.0),
-        lambda repos, _, spec: spec.projection.apply(repos.text),
+        lambda repos, *_: repos.text_vector,
+    ),
+    "graph": Kind(
+        lambda known: Input("graph", min(GRAPH_INPUT, known.projection.axes.shape[1]) * known.has_graph, 1.0),
+        lambda repos, each, _: repos.graph_vector[:, : each.width],
     ),
     "language": Kind(_choose_languages, lambda repos, each, _: repos.language[:, None] == np.array(each.vocabulary)),
     "fingerprint": Kind(lambda known: Input("fingerprint", len(known.labels), 0.2, known.labels), _encode_labels),

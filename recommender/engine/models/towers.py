@@ -9,7 +9,8 @@ from torch.nn import functional as F
 
 from recommender.engine.data.corpus import Repos
 from recommender.engine.data.identity import RepoKeys
-from recommender.engine.models.inputs import CHUNK, InputSpec
+from recommender.engine.models.embeddings import EncodedRepos
+from recommender.engine.models.inputs import InputSpec
 
 
 @dataclass(frozen=True)
@@ -91,10 +92,14 @@ class Towers(nn.Module):
         return F.normalize(self.query_tower[1:](hidden))
 
     @torch.no_grad()
-    def place(self, content: np.ndarray, slots: np.ndarray) -> np.ndarray:
+    def place(self, repos: EncodedRepos) -> np.ndarray:
         """[repos, dimensions]"""
-        pairs = zip(torch.from_numpy(content).split(CHUNK), torch.from_numpy(slots).split(CHUNK), strict=True)
-        return torch.cat([self.repos(*pair) for pair in pairs]).numpy()
+        return self.repos(*self.tensors(repos)).numpy()
+
+    def tensors(self, repos: EncodedRepos) -> tuple[Tensor, Tensor]:
+        """Their content and their slots."""
+        content, slots = self.inputs.content(repos), self.slots(repos)
+        return torch.as_tensor(content, device=self.ids.device), torch.as_tensor(slots, device=self.ids.device)
 
 
 def _network(shape: TowerShape, inputs: int) -> nn.Sequential:

@@ -78,16 +78,17 @@ def _closeness(name: str, similarity: np.ndarray, spans: tuple[int, ...]) -> Val
     yield from zip(_closeness_names(name, spans), values, strict=True)
 
 
-@provides(taste=["taste", "taste_z", *_closeness_names("space", SPACE_SPANS)])
+@provides("subject_popularity", taste=["taste", "taste_z", *_closeness_names("space", SPACE_SPANS)])
 def _taste(context: QueryContext, rows: np.ndarray) -> Values:
     """The towers' dot product, plain and as a z-score among a sample of the pool."""
     snapshot = context.snapshot
-    vectors = snapshot.vectors[rows]
+    vectors = context.retrieval.vectors(rows)
     taste, usual = vectors @ context.query, snapshot.pool_vectors[::16] @ context.query
     yield "taste", taste
+    yield "subject_popularity", vectors @ snapshot.hot_direction
     yield "taste_z", (taste - usual.mean()) / (usual.std() + 1e-6)
     known = context.rows[context.known[-LOOK_BACK:]]
-    yield from _closeness("space", snapshot.vectors[known] @ vectors.T, SPACE_SPANS)
+    yield from _closeness("space", context.retrieval.vectors(known) @ vectors.T, SPACE_SPANS)
 
 
 @provides(
@@ -102,10 +103,22 @@ def _words(context: QueryContext, rows: np.ndarray) -> Values:
         text = snapshot.text(rows)
         yield from _closeness("text", context.text[-LOOK_BACK:] @ text.T, TEXT_SPANS)
         yield "text_mean", text @ unit(context.recency @ context.text)
-        yield "text_own", (snapshot.text_of(context.history.own) @ text.T).max(0, initial=-1)
+        yield "text_own", (context.history.own.text_vector @ text.T).max(0, initial=-1)
     weights = context.recency / (context.recency.sum() + 1)
     yield "language_share", tally(stars.language, snapshot.repos.language[rows], weights)
     yield "script_share", np.bincount(stars.script, weights, SCRIPTS)[snapshot.repos.script[rows]]
+
+
+@provides("fashion_share", "graph_share", taste=[*_closeness_names("subject", TEXT_SPANS), "subject_mean"])
+def _subjects(context: QueryContext, rows: np.ndarray) -> Values:
+    """Like text, but also for the repos of the graph that are known only by name."""
+    if context.snapshot.graph:
+        subjects, mine = context.retrieval.subjects(rows), context.subjects[-LOOK_BACK:]
+        yield from _closeness("subject", mine @ subjects.T, TEXT_SPANS)
+        yield "subject_mean", subjects @ unit(context.recency[-LOOK_BACK:] @ mine)
+        yield "graph_share", context.recency @ (context.history.stars.node >= 0) / (context.recency.sum() + 1)
+    if context.snapshot.has_lists:
+        yield "fashion_share", context.fashion
 
 
 def _starrer_names(*half_lives: int | None) -> list[str]:

@@ -1,48 +1,56 @@
-"""The repos around one repo, in three senses. Each function gives rows, best first."""
+"""The repos around one repo, in three senses. Each function gives rows, best first.
+
+The context's history is that one repo.
+"""
 
 import numpy as np
-import scipy.sparse as sp
 
 from recommender.engine.arrays import top
-from recommender.engine.ranking.rerank import similarity
+from recommender.engine.ranking.rerank import staleness
+from recommender.engine.ranking.subjects import SHELF, Terms, on_subject
 from recommender.engine.retrieval.context import QueryContext
 
 NEAR = 300
-FAME = 0.05  # Among repos that are about as close, people want the ones that are known.
-GITHUB_DISCOUNT = 7  # The log of how many stars on GitHub one here stands for.
-TOGETHER = 0.5
+SIMILAR = SHELF._replace(consensus=0.0, centre=7.0, text=3.0, degree=0.3, stars=1.3, same_owner=-1.5)
+PURPOSE = SIMILAR._replace(walk=0.6, text=9.0, degree=0.0, stars=0.9)
+NEW = 1.0
+SHRINKAGE = 3  # Starrers added to both repos, so that two or three shared ones prove little.
+
+
+def similar(context: QueryContext, limit: int, weights: Terms[float] = SIMILAR) -> np.ndarray:
+    snapshot, subject = context.snapshot, context.subjects[0]
+    if snapshot.has_text:
+        closeness = (snapshot.embeddings.texts @ subject)[snapshot.repos.text[snapshot.indexed]]
+        near = snapshot.indexed[top(closeness + 0.03 * np.log1p(snapshot.count[snapshot.indexed]), NEAR)]
+    else:
+        near = context.nearest(subject, NEAR)
+    (found,) = on_subject(context, np.zeros(1, int), near)
+    return found.rows[top(found.scores(weights) + NEW * found.new - staleness(context, found.rows), limit)]
+
+
+def same_purpose(context: QueryContext, limit: int) -> np.ndarray:
+    return similar(context, limit, PURPOSE)
 
 
 def starred_together(context: QueryContext, limit: int) -> np.ndarray:
-    """`context` has starred just the one repo, here and below."""
-    return _best(_co_stars(context), limit)
+    """By all of GitHub's stars where the graph has the repo, and otherwise by the corpus's."""
+    graph, node = context.snapshot.graph, context.history.stars.node
+    rows, scores = _co_stars(context)
+    if node[0] >= 0:
+        walk = graph.walk(graph.starts(node, np.ones(1)))
+        rows, scores = walk.indices, walk.data * (graph.degree[walk.indices] + 2) ** 0.25
+    kept = context.allowed[rows]
+    return rows[kept][top(scores[kept], limit)]
 
 
-def similar(context: QueryContext, limit: int, together: float = TOGETHER) -> np.ndarray:
-    """Close in the trained space and in text; `together` is how much shared starrers count as well."""
-    snapshot, repo = context.snapshot, context.history.stars
-    vector = context.retrieval.towers.place(repo.content, repo.slot)[0]
-    shared = _co_stars(context) * together
-    in_pool = top(snapshot.pool_text @ context.text[0] + snapshot.pool_vectors @ vector, NEAR)
-    rows = np.unique(np.r_[context.nearest(vector, NEAR), snapshot.pool[in_pool], _best(shared, NEAR)])
-    rows = rows[context.allowed[rows]]
-    fame = np.fmax(np.log1p(snapshot.count[rows]), np.log1p(snapshot.fact("github_stars")[rows]) - GITHUB_DISCOUNT)
-    return rows[top(similarity(context, repo, rows)[0] + FAME * fame + shared[rows], limit)]
-
-
-def _co_stars(context: QueryContext) -> np.ndarray:
-    """[repos]: near a cosine of starrers, in which somebody who stars everything counts for little."""
+def _co_stars(context: QueryContext) -> tuple[np.ndarray, np.ndarray]:
+    """Near a cosine of starrers, in which somebody who stars everything counts for little."""
     snapshot, people = context.snapshot, context.co_starrers.indices
-    if len(people) < 2:
-        return np.zeros(len(snapshot.count))
     theirs = snapshot.stars[people]
-    theirs = sp.csr_array((np.ones_like(theirs.data), theirs.indices, theirs.indptr), theirs.shape)
     weights = snapshot.volume[people] ** -0.5
-    shared, weighted = np.c_[np.ones_like(weights), weights].T @ theirs
-    cosine = weighted / weights.mean() / np.sqrt((len(people) + 3) * (snapshot.count + 3))
-    return cosine * (shared > 1) * context.allowed
-
-
-def _best(scores: np.ndarray, limit: int) -> np.ndarray:
-    rows = np.flatnonzero(scores)
-    return rows[top(scores[rows], limit)]
+    rows, repo, shared = np.unique(theirs.indices, return_inverse=True, return_counts=True)
+    weighted = np.bincount(
+        repo, np.repeat(weights / weights.mean() if len(people) else weights, np.diff(theirs.indptr))
+    )
+    cosine = weighted / np.sqrt((len(people) + SHRINKAGE) * (snapshot.count[rows] + SHRINKAGE))
+    return rows[shared > 1], cosine[shared > 1]

@@ -7,11 +7,13 @@ from recommender.engine.retrieval.snapshot import Snapshot
 SCREEN = 10
 MOST_OF_ONE_OWNER = 4
 MOST_ALIKE = 2
+LOOK_AHEAD = 300
 DUPLICATE = 0.92  # The cosine of two descriptions that say the same.
 
 
 def spread(snapshot: Snapshot, rows: np.ndarray, limit: int) -> np.ndarray:
     """Places in `rows`, which are best first. A repo that would crowd a screen waits for a later one."""
+    rows = rows[: limit + LOOK_AHEAD]
     owner, family = snapshot.repos.owner[rows], snapshot.family[rows]
     text = snapshot.text(rows) * (snapshot.repos.script[rows, None] > 0)
     waiting, crowding, added = np.ones(len(rows), bool), np.zeros((2, len(rows)), int), []

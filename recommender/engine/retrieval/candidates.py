@@ -1,5 +1,6 @@
 """Merges the sources."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
 
@@ -24,8 +25,8 @@ class Candidates:
         return type(self)(self.sources, self.rows[kept], self.scores[kept], self.ranks[kept])
 
 
-def gather(context: QueryContext) -> Candidates:
-    """From the sources that the model was trained with.
+def gather(context: QueryContext, also: Iterable[np.ndarray] = ()) -> Candidates:
+    """From the sources that the model was trained with, and `also` some rows.
 
     Ranks are among all that the person hasn't seen, so a filter changes which repos come, not their probability.
     """
@@ -35,7 +36,7 @@ def gather(context: QueryContext) -> Candidates:
     for (rows, scores), limit in zip(scored, limits.values(), strict=True):
         heads.append(_best(rows, scores, context.unseen, limit))
         offered.append(heads[-1] if context.only is None else _best(rows, scores, context.allowed, 2 * limit))
-    merged = np.unique(np.concatenate(offered))
+    merged = np.unique(np.concatenate([*offered, *also]))
     place = np.full(len(context.unseen), -1, np.int32)  # Repos that aren't candidates land in a spare last column.
     place[merged] = np.arange(len(merged))
     all_scores, all_ranks = np.full((2, len(limits), len(merged) + 1), np.nan, np.float32)

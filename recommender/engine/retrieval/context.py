@@ -1,7 +1,7 @@
 """One history against one snapshot: everything that sources, features and reasons share, each computed once."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -9,14 +9,19 @@ import scipy.sparse as sp
 import torch
 
 from recommender.engine.arrays import decay, top, unit
+from recommender.engine.models.embeddings import EncodedRepos
 from recommender.engine.models.factors import Factors
 from recommender.engine.models.towers import Towers, history_batch
+from recommender.engine.retrieval import interests
 from recommender.engine.retrieval.building import MAX_STARS
-from recommender.engine.retrieval.history import History
+from recommender.engine.retrieval.history import SEED, History
 from recommender.engine.retrieval.snapshot import Snapshot
 
 AFFINITIES = ("walk", "plain", "stars", "recent", "leaders", "text")
 RECENCY_HALF_LIFE = 50  # In later stars.
+INTEREST_HALF_LIFE = 150
+FASHION_STARS, FASHION_DAYS, YEAR = 50, 30, 365
+NAMESAKES = 5
 RECENT_DAYS, FOLLOW_DAYS, FOLLOWED_DAYS = 120, 10, 240  # Half-lives.
 USUAL_ACTIVITY = 5  # Added to everybody's, so that idle people don't look alike for one star.
 TEXT_SHARPNESS = 8
@@ -26,9 +31,10 @@ Nearest = Callable[[Snapshot, np.ndarray, int, np.ndarray], np.ndarray]
 
 
 def nearest_in_memory(snapshot: Snapshot, query: np.ndarray, limit: int, allowed: np.ndarray) -> np.ndarray:
-    rows = np.flatnonzero(allowed)
-    scores = snapshot.vectors[rows] @ query if len(rows) < len(allowed) / 8 else (snapshot.vectors @ query)[rows]
-    return rows[top(scores, limit)]
+    slots = np.flatnonzero(allowed[snapshot.indexed])
+    few = len(slots) < len(snapshot.indexed) / 8
+    scores = snapshot.vectors[slots] @ query if few else (snapshot.vectors @ query)[slots]
+    return snapshot.indexed[slots[top(scores, limit)]]
 
 
 @dataclass(frozen=True)
@@ -39,6 +45,27 @@ class Retrieval:
     factors: Factors
     snapshot: Snapshot
     sources: dict[str, int]  # How many candidates each gives.
+
+    def vectors(self, rows: np.ndarray) -> np.ndarray:
+        """[rows, dimensions]: where the repo tower puts them."""
+        slots = self.snapshot.vector_slot[rows]
+        vectors = self.snapshot.vectors[slots]
+        if (slots < 0).any():
+            vectors[slots < 0] = self.towers.place(self.snapshot.encode(rows[slots < 0]))
+        return vectors
+
+    def subjects(self, rows: np.ndarray) -> np.ndarray:
+        if self.snapshot.has_text:
+            return self.snapshot.embeddings.subjects(self.snapshot.repos, rows)
+        return self.subjects_of(self.snapshot.encode(rows))
+
+    def subjects_of(self, repos: EncodedRepos) -> np.ndarray:
+        """What they are about. Without text it is the towers' place, for the repos that have one of their own."""
+        return (
+            repos.subject
+            if self.snapshot.has_text
+            else self.towers.place(repos) * (self.towers.slots(repos) > 0)[:, None]
+        )
 
 
 @dataclass(frozen=True)
@@ -65,11 +92,16 @@ class QueryContext:
     @cached_property
     def unseen(self) -> np.ndarray:
         """[repos]: what could be on their shelf, filters aside."""
-        snapshot = self.snapshot
-        unseen = snapshot.showable & ~snapshot.doubtful
-        familiar = snapshot.by_owner.members(np.unique(self.history.stars.owner), len(unseen))[0]
-        unseen[familiar] = snapshot.showable[familiar]
-        unseen &= snapshot.repos.owner != self.history.login
+        snapshot, stars = self.snapshot, self.history.stars
+        unseen, repos = snapshot.promoted.copy(), snapshot.repos
+        familiar = snapshot.by_owner.members(np.unique(stars.owner), len(unseen))[0]
+        unseen[familiar] = repos.showable[familiar]
+        unseen[snapshot.by_owner.members(np.array([self.history.login]), len(unseen))[0]] = False
+        # What their stars have replaced, and what may be one of their stars under an earlier name.
+        unseen[snapshot.superseded[np.isin(repos.successor[snapshot.superseded], stars.full_name)]] = False
+        given = stars.name[self.history.kind != SEED] if snapshot.graph else stars.name[:0]
+        namesakes = snapshot.by_name.members(np.unique(given), NAMESAKES)[0]
+        unseen[namesakes[(repos.node[namesakes] >= 0) & (repos.description[namesakes] == 0)]] = False
         unseen[self.history.seen] = False
         return unseen
 
@@ -96,7 +128,43 @@ class QueryContext:
 
     @cached_property
     def text(self) -> np.ndarray:
-        return self.snapshot.text_of(self.history.stars)
+        return self.history.stars.text_vector
+
+    @cached_property
+    def slow_recency(self) -> np.ndarray:
+        """Interests last longer than what somebody is about to star."""
+        return decay(np.arange(len(self.rows), dtype=np.float32)[::-1], INTEREST_HALF_LIFE)
+
+    @cached_property
+    def subjects(self) -> np.ndarray:
+        """Of their latest stars."""
+        return self.retrieval.subjects_of(self.history.stars[-interests.MAX_STARS :])
+
+    @cached_property
+    def interests(self) -> np.ndarray:
+        """A label for each of `subjects`."""
+        return interests.cluster(self.subjects)
+
+    @cached_property
+    def fashion(self) -> float:
+        """The share of their latest stars that were in fashion.
+
+        That is: within a month of the star, the repo was in a trending list or starred by two others here. For a star
+        with no date, it is that the repo first drew such notice within the last year.
+        """
+        snapshot, places = self.snapshot, self.known[-FASHION_STARS:]
+        rows, days = self.rows[places], self.history.days[places]
+
+        def near(days_by_repo: sp.csr_array, others: np.ndarray) -> np.ndarray:
+            star = np.repeat(np.arange(len(rows)), np.diff(days_by_repo.indptr))
+            return np.bincount(star, np.abs(others - days[star]) <= FASHION_DAYS, len(rows))
+
+        listed, starrers = snapshot.listed[rows], snapshot.starrers[rows]
+        others = np.where(starrers.indices == self.history.person, np.nan, snapshot.now - starrers.data)
+        then = (near(listed, listed.data) > 0) | (near(starrers, others) > 1)
+        young = snapshot.fact("first_star_age")[rows] < YEAR
+        lately = (snapshot.fact("first_listed_age")[rows] < YEAR) | (young & (snapshot.count[rows] > 2))
+        return float(np.where(self.history.exact[places], then, lately).sum() / max(len(rows), 1))
 
     @cached_property
     def query(self) -> np.ndarray:
@@ -104,14 +172,14 @@ class QueryContext:
         shape = self.retrieval.towers.shape
         stars, own, size = self.history.stars, self.history.own[: shape.own], len(self.rows)
         idle = self.today - self.history.days[-1:] if size else np.zeros(1)
-        own_places = np.r_[size + np.arange(len(own)), -1][None]
-        batch = history_batch(shape, np.r_[np.arange(size), -1], np.array([0]), np.array([size]), own_places, idle)
-        content, slots = (
-            torch.from_numpy(np.r_[stars.content, own.content]),
-            torch.from_numpy(np.r_[stars.slot, own.slot, 0]),
-        )
+        batch = history_batch(shape, np.r_[np.arange(size), -1], np.array([0]), np.array([size]), np.empty(0), idle)
+        # Only the repos that the batch names are encoded.
+        used, places = np.unique(np.r_[batch.recent[0], batch.spread[0], -1], return_inverse=True)
+        recent, spread = np.split(places[None, :-1] - 1, [shape.recent], axis=1)
+        batch = replace(batch, recent=recent, spread=spread, own=np.r_[len(used) - 1 + np.arange(len(own)), -1][None])
+        content, slots = self.retrieval.towers.tensors(stars[used[1:]] + own)
         with torch.no_grad():
-            return self.retrieval.towers.queries(batch, content, slots)[0].numpy()
+            return self.retrieval.towers.queries(batch, content, torch.cat([slots, slots.new_zeros(1)]))[0].numpy()
 
     def nearest(self, vector: np.ndarray, limit: int) -> np.ndarray:
         return self.index(self.snapshot, vector, limit, self.allowed)

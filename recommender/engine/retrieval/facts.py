@@ -4,6 +4,7 @@ import numpy as np
 
 from recommender.engine.arrays import decay
 from recommender.engine.data.corpus import Corpus, Repos
+from recommender.engine.retrieval import listings
 
 # Each half-life in days, and the weight of its decayed star count in a repo's popularity.
 HALF_LIVES = {1: 0, 3: 0, 7: 0.7, 14: 0.3, 30: 0.5, 90: 0.15, 365: 0.02}
@@ -34,7 +35,8 @@ FACTS = {
     "mean_star_age": "rising",
     "last_star_age": "rising",
     "owner_trend": "",
-    "subject_popularity": "",
+    "graph_degree": "",
+    **listings.FACTS,
 }
 
 

@@ -4,36 +4,18 @@ from dataclasses import dataclass
 from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
-from typing import Self
 
 import numpy as np
 import scipy.sparse as sp
 
 from recommender.engine import tensors
-from recommender.engine.arrays import Columns, Groups
+from recommender.engine.arrays import Groups
 from recommender.engine.data.corpus import Corpus, Repos
-from recommender.engine.models.towers import Towers
+from recommender.engine.data.public import Graph
+from recommender.engine.models.embeddings import Embeddings, EncodedRepos
 from recommender.engine.retrieval.facts import FACTS
 
-
-@dataclass(frozen=True)
-class EncodedRepos(Columns):
-    """Repos as one model sees them. The first columns are those of `Repos`."""
-
-    id: np.ndarray
-    owner: np.ndarray
-    name: np.ndarray
-    language: np.ndarray
-    script: np.ndarray
-    parent: np.ndarray
-    content: np.ndarray
-    slot: np.ndarray  # In the towers' id table.
-
-    @classmethod
-    def of(cls, repos: Repos, towers: Towers, content: np.ndarray | None = None) -> Self:
-        content = towers.inputs.content(repos) if content is None else content
-        slots = towers.slots(repos)
-        return cls(repos.id, repos.owner, repos.name, repos.language, repos.script, repos.parent, content, slots)
+GRAPH_LAG = 120  # Days that a repo needs to gather the stars that would put it in the graph.
 
 
 @dataclass(frozen=True)
@@ -41,11 +23,16 @@ class Snapshot:
     """Sparse matrices hold each star's age in days: NaN unless it is exact, and oldest first within a row."""
 
     now: float
-    text_columns: np.ndarray  # Where the text starts and stops in `repos.content`.
-    repos: EncodedRepos
-    vectors: np.ndarray  # [repos, towers' dimensions]
-    showable: np.ndarray
-    doubtful: np.ndarray
+    repos: Repos
+    embeddings: Embeddings
+    graph: Graph
+    listed: sp.csr_array  # [repos, 1]: the days on which each was in a trending list.
+    listed_lately: np.ndarray  # Rows.
+    indexed: (
+        np.ndarray
+    )  # The rows that are known by more than a name, or well known. Only these are searched by vector.
+    vectors: np.ndarray  # [indexed, towers' dimensions]
+    vector_slot: np.ndarray  # [repos]: a place in `indexed`, or -1.
     by_id: Groups
     by_owner: Groups
     by_name: Groups
@@ -58,6 +45,7 @@ class Snapshot:
     pool: np.ndarray  # The rows that text and taste are compared with one by one.
     pool_text: np.ndarray
     pool_vectors: np.ndarray
+    hot_direction: np.ndarray  # The mean vector of what is being starred this week.
     factor_rows: np.ndarray  # Of `Factors.keys`, or -1.
     factor_slot: np.ndarray  # [repos]: the reverse.
     by_cluster: Groups  # Factor slots by repo cluster.
@@ -81,13 +69,37 @@ class Snapshot:
 
     @property
     def has_text(self) -> bool:
-        return bool(np.ptp(self.text_columns))
+        return bool(self.embeddings.texts.shape[1])
+
+    @property
+    def has_lists(self) -> bool:
+        return bool(len(self.listed_lately))
+
+    @cached_property
+    def promoted(self) -> np.ndarray:
+        """[repos]"""
+        return self.repos.showable & ~self.repos.doubtful
+
+    @cached_property
+    def latest_push(self) -> float:
+        """The day from which idleness is measured."""
+        return float(np.fmax(self.now, np.nanmax(self.repos.pushed, initial=0)))
+
+    @cached_property
+    def superseded(self) -> np.ndarray:
+        """The rows that name a successor."""
+        return np.flatnonzero(self.repos.successor)
+
+    def encode(self, rows: np.ndarray) -> EncodedRepos:
+        return self.embeddings.encode(self.repos[rows])
 
     def text(self, rows: np.ndarray) -> np.ndarray:
-        return self.repos.content[rows, slice(*self.text_columns)]
+        return self.pool_text if rows is self.pool else self.embeddings.texts[self.repos.text[rows]]
 
-    def text_of(self, repos: EncodedRepos) -> np.ndarray:
-        return repos.content[:, slice(*self.text_columns)]
+    def is_new(self, rows: np.ndarray) -> np.ndarray:
+        """Whether they came too late for the graph, as far as we know."""
+        first_seen = np.fmin(self.repos.created[rows], self.now - self.fact("first_star_age")[rows])
+        return (self.repos.node[rows] < 0) & (first_seen > self.graph.day - GRAPH_LAG)
 
     def fact(self, name: str) -> np.ndarray:
         return self.facts.get(name, np.broadcast_to(np.float32("nan"), len(self.repos)))

@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-import scipy.sparse as sp
 
 from recommender.engine.arrays import decay, tally, top
+from recommender.engine.retrieval.building import MAX_STARS
 from recommender.engine.retrieval.context import QueryContext
+from recommender.engine.retrieval.fashion import listing_score
 
 Scored = tuple[np.ndarray, np.ndarray]  # Distinct rows, and their scores.
 NOTHING: Scored = (np.empty(0, np.int32), np.empty(0, np.float32))
@@ -26,6 +27,8 @@ LATELY_HALF_LIFE = 20
 RARITY = 0.3
 OLD_STAR = 0.02  # The least that a star says for its owner.
 GENERATIONS = 10
+WALK_HALF_LIFE = 20  # In later stars.
+GRAPH_FAME = 0.5  # The power of a repo's degree in its score.
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,7 @@ def towers(context: QueryContext) -> Scored:
         if len(context.rows) + len(context.history.own)
         else NOTHING[0]
     )
-    return rows, context.snapshot.vectors[rows] @ context.query
+    return rows, context.retrieval.vectors(rows) @ context.query
 
 
 def towers_today(context: QueryContext) -> Scored:
@@ -64,7 +67,9 @@ def trending(context: QueryContext, half_life: int) -> Scored:
 
 def most_starred(context: QueryContext) -> Scored:
     """Over every repo under a filter, so that a page fills however narrow it is."""
-    rows = context.snapshot.pool if context.only is None else np.arange(len(context.only))
+    rows = (
+        context.snapshot.pool if context.only is None else np.flatnonzero(context.only | (context.snapshot.count > 0))
+    )
     return rows, context.snapshot.count[rows]
 
 
@@ -72,17 +77,17 @@ def similar_people(context: QueryContext, affinity: str) -> Scored:
     """What they starred lately."""
     if not context.snapshot.dated or affinity not in context.affinity:
         return NOTHING
-    return _stars_of(context.affinity[affinity], context.snapshot.fresh_stars, half_life=LATELY_HALF_LIFE)
+    return _stars_of(context, affinity, half_life=LATELY_HALF_LIFE)
 
 
 def walk(context: QueryContext) -> Scored:
     """Three random steps: to a star, to somebody who shares it, to a star of theirs."""
-    return _stars_of(context.affinity["walk"], context.snapshot.stars)
+    return _stars_of(context, "walk")
 
 
 def co_occurrence(context: QueryContext) -> Scored:
     """Like the walk, with rare repos weighted up at both ends."""
-    rows, scores = _stars_of(context.affinity["stars"], context.snapshot.stars)
+    rows, scores = _stars_of(context, "stars")
     return rows, scores * context.snapshot.count[rows] ** -RARITY
 
 
@@ -115,7 +120,7 @@ def text_of_stars(context: QueryContext) -> Scored:
 
 
 def text_of_own_repos(context: QueryContext) -> Scored:
-    return _reads_like(context, context.snapshot.text_of(context.history.own)[:TEXT_OWN])
+    return _reads_like(context, context.history.own.text_vector[:TEXT_OWN])
 
 
 def same_owner(context: QueryContext) -> Scored:
@@ -154,12 +159,38 @@ def fork_tree(context: QueryContext) -> Scored:
     return rows, kinship + 1 - 1 / (snapshot.count[rows] + 2)
 
 
-def _stars_of(affinity: np.ndarray, stars: sp.csr_array, half_life: float | None = None) -> Scored:
-    people = top(affinity, min(NEIGHBOURS, int(np.count_nonzero(affinity))))
-    theirs = stars[people]
-    theirs.data = decay(theirs.data, half_life) if half_life else np.ones_like(theirs.data)
-    totals = sp.csr_array(affinity[None, people]) @ theirs
-    return totals.indices, totals.data
+def graph_step(context: QueryContext) -> Scored:
+    """The neighbours of all their stars in the co-star graph."""
+    graph, nodes = context.snapshot.graph, context.history.stars.node[-MAX_STARS:]
+    if not graph:
+        return NOTHING
+    reached = graph.starts(nodes, context.slow_recency[-MAX_STARS:] + OLD_STAR) @ graph.links
+    return reached.indices, reached.data * (graph.degree[reached.indices] + 2) ** GRAPH_FAME
+
+
+def graph_walk(context: QueryContext) -> Scored:
+    """Three steps from their latest stars."""
+    graph, nodes = context.snapshot.graph, context.history.stars.node[-LOOK_BACK:]
+    if not graph:
+        return NOTHING
+    reached = graph.walk(graph.starts(nodes, decay(np.arange(len(nodes))[::-1], WALK_HALF_LIFE)))
+    return reached.indices, reached.data * (graph.degree[reached.indices] + 2) ** (GRAPH_FAME / 2)
+
+
+def github_trending(context: QueryContext) -> Scored:
+    rows = context.snapshot.listed_lately
+    return (rows, listing_score(context, rows)) if len(rows) else NOTHING
+
+
+def _stars_of(context: QueryContext, affinity: str, half_life: float | None = None) -> Scored:
+    """Σ affinity over the closest people who starred each repo; with a half-life, over their fresh stars alone."""
+    snapshot, weights = context.snapshot, context.affinity[affinity]
+    people = top(weights, min(NEIGHBOURS, int(np.count_nonzero(weights))))
+    theirs = (snapshot.fresh_stars if half_life else snapshot.stars)[people]
+    votes = np.repeat(weights[people], np.diff(theirs.indptr)) * (decay(theirs.data, half_life) if half_life else 1)
+    totals = np.bincount(snapshot.vector_slot[theirs.indices], votes)
+    slots = np.flatnonzero(totals > 0)
+    return snapshot.indexed[slots], totals[slots].astype(np.float32)
 
 
 def _reads_like(context: QueryContext, texts: np.ndarray) -> Scored:
@@ -189,6 +220,9 @@ SOURCES = {
     "text_of_stars": Source(text_of_stars, 100, "text"),
     "text_of_own_repos": Source(text_of_own_repos, 30, "own"),
     "same_owner": Source(same_owner, 100, "owner"),
+    "graph_step": Source(graph_step, 200, "together"),
+    "graph_walk": Source(graph_walk, 150, "together"),
+    "github_trending": Source(github_trending, 150, "rising"),
     "same_name": Source(same_name, 20, "name"),
     "fork_tree": Source(fork_tree, 50, "fork"),
 }

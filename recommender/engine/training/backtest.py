@@ -1,7 +1,7 @@
 """Walks forward through the splits, so that nothing upstream has seen a star that the ranker learns from."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, Self
 
 import numpy as np
@@ -11,6 +11,7 @@ from recommender.engine.data.corpus import Corpus
 from recommender.engine.data.splits import Plan, Split
 from recommender.engine.data.trust import vetted
 from recommender.engine.models.calibration import Correction
+from recommender.engine.models.embeddings import Embeddings
 from recommender.engine.models.factors import Factors
 from recommender.engine.models.files import Model
 from recommender.engine.models.inputs import InputSpec
@@ -33,6 +34,7 @@ class Config:
     seed: int = 0
     histories: int = 6000  # That the ranker learns from, over all splits.
     newcomers: float = 0.25  # The share of them that it also sees cut down to a few stars.
+    undated: float = 0.15  # The share that it also sees without dates, as a list of picked repos comes.
     warm_effort: float = 0.15  # The steps that carry the towers forward a window, as a share of a first fit's.
     towers: TowerConfig = field(default_factory=TowerConfig)
     ranker: RankerConfig = field(default_factory=RankerConfig)
@@ -91,15 +93,22 @@ def fit_final(corpus: Corpus, backtest: Backtest, config: Config, correction: Co
     return Model(retrieval.towers, retrieval.factors, retrieval.sources, ranker)
 
 
+def fit_without_stars(corpus: Corpus, config: Config) -> Model:
+    """From the public data, and whatever few stars there are. There is nothing yet for a ranker to learn from."""
+    retrieval = advance(None, corpus, InputSpec.fit(corpus, corpus, np.inf, config.seed), config)
+    return Model(retrieval.towers, retrieval.factors, retrieval.sources, None)
+
+
 def advance(earlier: Retrieval | None, corpus: Corpus, inputs: InputSpec, config: Config) -> Retrieval:
     """Everything upstream of the ranker, fitted on `corpus` alone and warm-started from an earlier one."""
     corpus = vetted(corpus)
-    content, seed = inputs.content(corpus.known_repos()), config.seed + len(corpus.stars)
+    embeddings = Embeddings.of(corpus, inputs.projection, earlier.snapshot.embeddings if earlier else None)
+    seed = config.seed + len(corpus.stars)
     effort = config.warm_effort if earlier else 1
-    towers = fit_towers(corpus, inputs, content, config.towers, seed, earlier.towers if earlier else None, effort)
+    towers = fit_towers(corpus, inputs, embeddings, config.towers, seed, earlier.towers if earlier else None, effort)
     factors = Factors.fit(corpus, seed, earlier.factors if earlier else None)
     sources = {name: source.limit for name, source in SOURCES.items()}
-    return Retrieval(towers, factors, build_snapshot(corpus, towers, factors, content), sources)
+    return Retrieval(towers, factors, build_snapshot(corpus, towers, factors, embeddings), sources)
 
 
 def _examples(
@@ -115,6 +124,9 @@ def _examples(
             yield _example(QueryContext(retrieval, history), split, stands_for, rng)
             if rng.random() < config.newcomers and (few := rng.geometric(1 / NEWCOMER_STARS)) < len(history.stars) / 2:
                 yield _example(QueryContext(retrieval, history.only(slice(-few, None))), split, stands_for, rng)
+            if split.past.graph and rng.random() < config.undated:
+                undated = replace(history, exact=np.zeros_like(history.exact))
+                yield _example(QueryContext(retrieval, undated), split, stands_for, rng)
 
 
 def _example(context: QueryContext, split: Split, stands_for: float, rng: np.random.Generator) -> Example:
@@ -125,5 +137,5 @@ def _example(context: QueryContext, split: Split, stands_for: float, rng: np.ran
     # A shelf is renewed daily, so the stars that come soonest matter most.
     waited = np.r_[theirs.day, np.nan][star] - split.start
     urgency = np.nan_to_num(2 * 0.5 ** (waited / URGENCY_DAYS), nan=1)
-    stars = int(context.snapshot.showable[theirs.repo].sum())
+    stars = int(context.snapshot.repos.showable[theirs.repo].sum())
     return Example(features.compute(context, candidates), star >= 0, urgency, stars, stands_for)

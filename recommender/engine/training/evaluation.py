@@ -1,6 +1,6 @@
 """Measures a backtest on the stars that it has yet to see, beside baselines and controls."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date, timedelta
 
@@ -14,28 +14,32 @@ from recommender.engine.ranking.rerank import Ranking, rank
 from recommender.engine.retrieval.building import build_snapshot
 from recommender.engine.retrieval.context import QueryContext
 from recommender.engine.retrieval.history import History
-from recommender.engine.retrieval.sources import towers_score
 from recommender.engine.training.backtest import Backtest, Config
+from recommender.engine.training.baselines import Method, baselines, towers_alone
 from recommender.engine.training.metrics import DEPTH, Targets, calibration, figures, interval, share
 from recommender.engine.training.report import Report
+from recommender.engine.training.specialists import Topics, on_subject
 from recommender.engine.training.tower_training import fit_towers
 
 MAX_PEOPLE = 1200
+FASHIONABLE = 500  # A repo this high in the corpus's trends needs no personalising to be found.
 HISTORY_LENGTHS = (1, 10, 100, 1000)
 POPULARITIES = (1, 2, 5, 20, 100)
 
-Method = Callable[[QueryContext], np.ndarray]  # Gives up to DEPTH rows, best first.
 
-
-def measure(backtest: Backtest, controls: dict[str, Method] | None = None) -> Report | None:
+def measure(
+    backtest: Backtest, controls: dict[str, Method] | None = None, topics: Topics | None = None
+) -> Report | None:
     """None if the split hides no stars."""
     test, snapshot = backtest.test, backtest.retrieval.snapshot
     people = np.sort(np.random.default_rng(0).permutation(test.active)[:MAX_PEOPLE])
     if not len(people):
         return None
     hidden = test.hidden[np.isin(test.hidden.person, people)]
-    targets = Targets(np.searchsorted(people, hidden.person), hidden.repo, snapshot.count[hidden.repo] > 0)
-    methods = _baselines(backtest) | (controls or {})
+    fashionable = np.concatenate([top(snapshot.trending(days), FASHIONABLE) for days in (7, 30)])
+    off_trend = ~np.isin(hidden.repo, fashionable[snapshot.trending(30)[fashionable] > 0])
+    targets = Targets(np.searchsorted(people, hidden.person), hidden.repo, snapshot.count[hidden.repo] > 0, off_trend)
+    methods = baselines(snapshot) | (controls or {})
     lists = {name: np.full((len(people), DEPTH), -1) for name in ("shelf", *methods)}
     sources = backtest.retrieval.sources
     offered, found = np.zeros(len(sources)), np.zeros((len(hidden), len(sources)), bool)
@@ -76,6 +80,10 @@ def measure(backtest: Backtest, controls: dict[str, Method] | None = None) -> Re
             for source, name in enumerate(sources)
         },
     }
+    if topics:
+        plain = {name: method for name, method in methods.items() if name in ("trending", "github_trending", "popular")}
+        shelf: Method = lambda context: rank(context, backtest.ranker, DEPTH).rows  # noqa: E731
+        report["on_subject"] = on_subject(backtest.retrieval, topics, {"shelf": shelf} | plain)
     if backtest.ranker:
         idle = _idle(backtest, len(people))
         picks += [_outcomes(rank(context, backtest.ranker, DEPTH), np.empty(0)) for context in idle]
@@ -98,9 +106,11 @@ def shuffled_controls(backtest: Backtest, config: Config) -> dict[str, Method]:
     """The towers and the ranker, each trained on labels dealt out at random. What they still find is not learned."""
     rng, past, retrieval = np.random.default_rng(config.seed), backtest.test.past, backtest.retrieval
     dealt = replace(past, stars=replace(past.stars, repo=rng.permutation(past.stars.repo)))
-    content = retrieval.snapshot.repos.content
-    towers = fit_towers(dealt, retrieval.towers.inputs, content, config.towers, config.seed)
-    blind = replace(retrieval, towers=towers, snapshot=build_snapshot(vetted(past), towers, retrieval.factors, content))
+    embeddings = retrieval.snapshot.embeddings
+    towers = fit_towers(dealt, retrieval.towers.inputs, embeddings, config.towers, config.seed)
+    blind = replace(
+        retrieval, towers=towers, snapshot=build_snapshot(vetted(past), towers, retrieval.factors, embeddings)
+    )
     examples = [replace(example, starred=rng.permutation(example.starred)) for example in backtest.learned]
     ranker = Ranker.fit(examples, config.ranker, config.seed)
     return {
@@ -124,26 +134,6 @@ def _idle(backtest: Backtest, scored: int) -> Iterator[QueryContext]:
     test, retrieval = backtest.test, backtest.retrieval
     for person in np.random.default_rng(0).permutation(test.idle)[: len(test.idle) * scored // len(test.active)]:
         yield QueryContext(retrieval, History.in_corpus(test.past, retrieval.snapshot, person))
-
-
-def _baselines(backtest: Backtest) -> dict[str, Method]:
-    snapshot = backtest.retrieval.snapshot
-    scores = {
-        "trending": snapshot.trending(30),
-        "popular": snapshot.count,
-        "github_stars": np.nan_to_num(snapshot.fact("github_stars")),
-    }
-    return {"towers": towers_alone} | {name: _for_everyone(values) for name, values in scores.items() if values.any()}
-
-
-def _for_everyone(scores: np.ndarray) -> Method:
-    order = top(scores, int(np.count_nonzero(scores)))
-    return lambda context: np.setdiff1d(order[: DEPTH + len(context.rows)], context.rows, assume_unique=True)[:DEPTH]
-
-
-def towers_alone(context: QueryContext) -> np.ndarray:
-    rows = context.snapshot.pool[context.unseen[context.snapshot.pool]]
-    return rows[top(towers_score(context, context.snapshot.vectors[rows], rows), DEPTH)]
 
 
 def _slices(

@@ -18,6 +18,7 @@ class Targets:
     person: np.ndarray
     repo: np.ndarray
     reachable: np.ndarray  # Somebody had starred the repo before.
+    off_trend: np.ndarray
 
     def ranks(self, lists: np.ndarray) -> np.ndarray:
         """From 1, or infinity for a miss. `lists` is [people, DEPTH] of rows, padded with -1."""
@@ -41,6 +42,9 @@ def figures(lists: np.ndarray, targets: Targets, counts: np.ndarray) -> Figures:
             name = f"of_all@{depth}" if prefix else f"recall@{depth}"
             report[name] = interval(targets.by_person(counted & (ranks <= depth)), stars)
     report |= {
+        "off_trend_of_all@100": interval(
+            targets.by_person(targets.off_trend & (ranks <= DEPTH)), targets.by_person(targets.off_trend)
+        ),
         "coverage": len(np.unique(shown)) / max(int(np.count_nonzero(counts)), 1),
         "novelty": share(-np.log2((counts[shown] + 1) / (counts.sum() + 1))),
         "variety@10": len(np.unique(tens)) / max(len(tens), 1),

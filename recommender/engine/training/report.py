@@ -17,6 +17,7 @@ Figures = TypedDict(
         "of_all@100": Interval,
         "of_all_mrr": Interval,
         "of_all_ndcg": Interval,
+        "off_trend_of_all@100": Interval,
         "coverage": float,
         "novelty": float,
         "variety@10": float,
@@ -43,6 +44,7 @@ class Report(TypedDict):
     by_popularity: dict[str, dict[str, float]]
     candidate_recall: float
     sources: dict[str, SourceRecall]
+    on_subject: NotRequired[dict[str, float]]  # By method.
     calibration: NotRequired[list[tuple[float, float, int]]]
     mean_probability: NotRequired[float]
     correction: NotRequired[tuple[float, float]]

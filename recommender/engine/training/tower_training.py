@@ -3,6 +3,8 @@
 A star's logit is taste + log(the repo's popularity that week). In-batch negatives need the logQ correction, which takes
 the log of their sampling rate from each logit. A batch holds the stars of the same few weeks, so that rate is the
 popularity, the two terms cancel, and the dot product learns taste alone. Serving adds today's popularity back.
+
+Some batches come from the co-star graph, so that a repo which nobody here has starred has a true position too.
 """
 
 from collections.abc import Iterator
@@ -16,11 +18,14 @@ from torch.nn import functional as F
 from recommender.engine.arrays import Groups
 from recommender.engine.data.corpus import Corpus
 from recommender.engine.data.identity import RepoKeys
+from recommender.engine.data.public import Graph
+from recommender.engine.models.embeddings import CHUNK, Embeddings
 from recommender.engine.models.inputs import InputSpec
 from recommender.engine.models.towers import HistoryBatch, Towers, TowerShape, history_batch
 
 WARM_RATE = 0.4  # Of the learning rate, when going on from earlier weights.
 ID_RATE = 5  # Ids learn this much faster, since each is seldom in a batch.
+GRAPH_HISTORY = 6
 NEWCOMER_STARS = 1 / 0.12  # The mean length of a history that is cut short.
 
 
@@ -35,6 +40,7 @@ class TowerConfig:
     min_stars_for_id: int = 5
     id_dropout: float = 0.5
     shortened: float = 0.25  # The share of histories cut down to a newcomer's length.
+    graph_share: float = 0.2  # Of the batches.
     undated_weight: float = 0.25
     half_life: float = 365.0  # Of a star's chance to be trained on.
     period: float = 21.0  # The days that one batch spans.
@@ -44,7 +50,7 @@ class TowerConfig:
 def fit_towers(
     corpus: Corpus,
     inputs: InputSpec,
-    content: np.ndarray,
+    embeddings: Embeddings,
     config: TowerConfig,
     seed: int,
     start: Towers | None = None,
@@ -57,12 +63,17 @@ def fit_towers(
     if start:
         carried = start.ids[torch.from_numpy(np.r_[0, start.slots(towers.known)])]
         towers.load_state_dict(start.state_dict() | {"ids": carried})
-    examples = _Examples(corpus, config, towers.shape)
-    if not examples.weights.any():
+    examples, repos = _Examples(corpus, config, towers.shape), corpus.known_repos()
+    teaches = bool(corpus.graph) and inputs.has("graph")
+    graph_share = (config.graph_share if examples.weights.any() else 1) * teaches
+    if not (examples.weights.any() or teaches):
         return towers
     device = torch.accelerator.current_accelerator(check_available=True) or "cpu"
     towers.to(device)
-    table, slots = (torch.from_numpy(each).to(device) for each in (content, towers.slots(corpus.repos)))
+    chunks = np.array_split(examples.rows, len(examples.rows) // CHUNK + 1)
+    starred = tuple(
+        map(torch.cat, zip(*(towers.tensors(embeddings.encode(repos[rows])) for rows in chunks), strict=True))
+    )
     steps = int(effort * np.clip(config.epochs * examples.size / config.batch, config.min_steps, config.max_steps)) + 1
     rate = config.learning_rate * (WARM_RATE if start else 1)
     groups: list[dict[str, Any]] = [
@@ -71,23 +82,44 @@ def fit_towers(
     ]
     optimizer = torch.optim.AdamW(groups, rate, weight_decay=config.weight_decay, fused=True)
     schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1, 0.05, steps)
-    for histories, starred in examples.batches(steps, rng):
-        repos = torch.from_numpy(starred).to(device)
-        keep_id, keep_counts = torch.from_numpy(rng.random((2, len(repos))) >= config.id_dropout).to(device)
-        positives = table[repos]
+    stars, neighbourhoods = examples.batches(steps, rng), _neighbourhoods(corpus.graph, config, towers.shape, rng)
+    for from_graph in rng.random(steps) < graph_share:
+        if from_graph:
+            rows, histories, targets = next(neighbourhoods)
+            table, slots = towers.tensors(embeddings.encode(repos[rows]))
+        else:
+            (histories, targets), (table, slots) = next(stars), starred
+        wanted = torch.from_numpy(targets).to(device)
+        keep_id, keep_counts = torch.from_numpy(rng.random((2, len(wanted))) >= config.id_dropout).to(device)
+        positives = table[wanted]
         positives[:, inputs.columns("counts")] *= keep_counts[:, None]
-        logits = (
-            towers.queries(histories, table, slots)
-            / towers.shape.temperature
-            @ towers.repos(positives, slots[repos] * keep_id).T
-        )
-        repeats = (repos[:, None] == repos).fill_diagonal_(False)
-        loss = F.cross_entropy(logits.masked_fill(repeats, -30), torch.arange(len(repos), device=device))
+        queries = towers.queries(histories, table, slots) / towers.shape.temperature
+        logits = queries @ towers.repos(positives, slots[wanted] * keep_id).T
+        repeats = (wanted[:, None] == wanted).fill_diagonal_(False)
+        loss = F.cross_entropy(logits.masked_fill(repeats, -30), torch.arange(len(wanted), device=device))
         optimizer.zero_grad()
         loss.backward()
         optimizer.step()
         schedule.step()
     return towers.cpu()
+
+
+def _neighbourhoods(
+    graph: Graph, config: TowerConfig, shape: TowerShape, rng: np.random.Generator
+) -> Iterator[tuple[np.ndarray, HistoryBatch, np.ndarray]]:
+    """Repos of the graph, each as the next star of somebody who starred a few of its neighbours.
+
+    Gives rows of the corpus, then histories and targets as places among those.
+    """
+    links, size = graph.links, config.batch
+    while True:
+        targets = links.indices[rng.integers(links.nnz, size=size)]
+        first, degree = links.indptr[targets], links.indptr[targets + 1] - links.indptr[targets]
+        neighbours = links.indices[first[:, None] + rng.integers(degree[:, None], size=(size, GRAPH_HISTORY))]
+        start = size + np.arange(size) * GRAPH_HISTORY
+        rows, stop = np.r_[targets, neighbours.ravel()], start + rng.integers(1, GRAPH_HISTORY + 1, size)
+        histories = history_batch(shape, np.arange(len(rows)), start, stop, np.full((size, 1), -1), np.zeros(size))
+        yield rows, histories, np.arange(size)
 
 
 class _Examples:
@@ -102,13 +134,15 @@ class _Examples:
         self.stars = usable[np.argsort(periods, kind="stable")]
         periods, self.sizes = np.unique(periods, return_counts=True)
         self.starts = np.cumsum(self.sizes) - self.sizes
-        undated = config.undated_weight if dated.mean() > 0.2 else 1
+        undated = config.undated_weight if dated.sum() > 0.2 * len(dated) else 1
         self.weights = self.sizes * np.where(periods < 0, undated, 0.5 ** (periods * config.period / config.half_life))
         self.weights *= self.sizes > 1
         self.size = self.weights.sum() * 2
         rows, person = Groups.of(corpus.repos.owner, corpus.repos.created).members(corpus.people.login, shape.own)
         self.own = np.full((len(corpus.people), shape.own), -1)
         self.own[person, np.arange(len(person)) - np.searchsorted(person, person)] = rows
+        self.rows = np.union1d(stars.repo, rows)  # Batches name repos by their place among these.
+        self.place = np.searchsorted(self.rows, stars.repo)
 
     def batches(self, steps: int, rng: np.random.Generator) -> Iterator[tuple[HistoryBatch, np.ndarray]]:
         corpus, stars = self.corpus, self.corpus.stars
@@ -122,7 +156,5 @@ class _Examples:
             own = self.own[stars.person[chosen]]
             existed = (corpus.repos.created[own] < stars.day[chosen, None]) & (own != stars.repo[chosen, None])
             idle = stars.day[chosen] - stars.day[stop - 1]
-            yield (
-                history_batch(self.shape, stars.repo, start, stop, np.where(existed, own, -1), idle),
-                stars.repo[chosen].astype(np.int64),
-            )
+            own = np.where(existed, np.searchsorted(self.rows, own), -1)
+            yield history_batch(self.shape, self.place, start, stop, own, idle), self.place[chosen]

@@ -17,8 +17,9 @@ NEW = p.REPOS  # The row of the first repo that a test adds.
 
 def with_repos(corpus, count, **columns):
     fresh = np.arange(count) + 10**6
-    text = np.random.default_rng(0).normal(size=(count, 384)).astype(np.float16)
-    new = p.copies_of(corpus.repos[:count], 10**6, owner=fresh, name=fresh, description=fresh, text=text)
+    new = p.copies_of(
+        corpus.repos[:count], 10**6, owner=fresh, name=fresh, description=fresh, text=np.zeros(count, np.int32)
+    )
     return replace(corpus, repos=corpus.repos + replace(new, **columns))
 
 

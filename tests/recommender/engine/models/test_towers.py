@@ -1,10 +1,11 @@
 from dataclasses import replace
 
 import numpy as np
+import pytest
 import torch
 
-from recommender.engine.arrays import top
 from recommender.engine.data.corpus import Fingerprints
+from recommender.engine.models.embeddings import Embeddings
 from recommender.engine.models.inputs import InputSpec
 from recommender.engine.training.tower_training import fit_towers
 from tests.fixtures import planted as p
@@ -12,7 +13,7 @@ from tests.fixtures import planted as p
 
 def fitted(corpus, seed):
     inputs = InputSpec.fit(corpus, corpus, np.inf, 0)
-    return fit_towers(corpus, inputs, inputs.content(corpus.known_repos()), p.QUICK.towers, seed)
+    return fit_towers(corpus, inputs, Embeddings.of(corpus, inputs.projection), p.QUICK.towers, seed)
 
 
 def test_a_seed_fixes_the_weights():
@@ -21,18 +22,20 @@ def test_a_seed_fixes_the_weights():
     assert torch.equal(first, again) and not torch.equal(first, other)
 
 
-def test_a_repo_that_nobody_starred_lies_among_its_interest():
-    snapshot = p.backtested().retrieval.snapshot
-    starless = np.flatnonzero(snapshot.count == 0)
-    nearest = np.argmax(snapshot.vectors[starless] @ snapshot.vectors[snapshot.count > 0].T, 1)
-    assert np.mean(p.interest(np.flatnonzero(snapshot.count)[nearest]) == p.interest(starless)) > 0.95
+@pytest.mark.parametrize("known_by", ["text", "name"])
+def test_a_repo_that_nobody_starred_lies_among_its_interest(known_by):
+    retrieval = p.backtested(public=known_by == "name").retrieval
+    count = retrieval.snapshot.count
+    starless = np.flatnonzero(count == 0) if known_by == "text" else p.REPOS + np.arange(p.UNSTARRED)
+    nearest = np.argmax(retrieval.vectors(starless) @ retrieval.vectors(np.flatnonzero(count)).T, 1)
+    assert np.mean(p.interest(np.flatnonzero(count)[nearest]) == p.interest(starless)) > 0.95
 
 
 def test_three_stars_are_enough_to_find_an_interest():
     for person in range(p.INTERESTS):
         context = p.context_of(p.backtested(), person)
         context = replace(context, history=context.history.only(slice(-3, None)))
-        assert np.mean(p.interest(top(context.snapshot.vectors @ context.query, 50)) == person) > 0.9
+        assert np.mean(p.interest(context.nearest(context.query, 50)) == person) > 0.9
 
 
 def test_a_field_that_only_some_repos_have_is_no_input():

@@ -34,7 +34,7 @@ def test_somebody_with_no_stars_gets_a_shelf_with_reasons(dated, text, with_rank
     backtest = p.backtested(dated, text)
     context, ranker = p.context_of(backtest, 1), backtest.ranker if with_ranker else None
     context = replace(context, history=context.history.only(slice(0)))
-    reasons = explain(context, ranker, rank(context, ranker, 10), list(range(10)), RerankOptions())
+    reasons = explain(context, ranker, rank(context, ranker, 10), list(range(10)))
     assert len(reasons) == 10 and not any(because.repo_ids for told in reasons for because in told)
 
 
@@ -57,7 +57,7 @@ def test_adventure_trades_popularity_away():
 def test_liking_a_repo_raises_its_kind_and_disliking_lowers_it():
     backtest = p.backtested()
     context = p.context_of(backtest, 2)
-    other = context.snapshot.repos[[5, 13, 21]]
+    other = context.snapshot.encode(np.array([5, 13, 21]))
 
     def mean_place(wishes):
         return np.flatnonzero(p.interest(rank(context, backtest.ranker, 2000, wishes).rows) == 5).mean()
@@ -75,9 +75,7 @@ def test_reasons_name_only_the_visitors_repos_and_the_facts_bear_them_out(dated,
     context = p.context_of(backtest, 0)
     snapshot, ranking = context.snapshot, rank(context, backtest.ranker, 60)
     named = 0
-    for row, told in zip(
-        ranking.rows, explain(context, backtest.ranker, ranking, list(range(60)), RerankOptions()), strict=True
-    ):
+    for row, told in zip(ranking.rows, explain(context, backtest.ranker, ranking, list(range(60))), strict=True):
         assert told
         for because in told:
             rows = snapshot.by_id.first(np.array(because.repo_ids))
@@ -103,10 +101,10 @@ def test_the_contributions_behind_reasons_add_up_to_the_score():
 @given(st.sampled_from(["owner", "family", "text"]), st.integers(5, 40))
 def test_one_owner_one_family_or_near_duplicates_never_fill_a_screen(kind, crowd):
     snapshot = p.backtested().retrieval.snapshot
-    owner, family, content = np.arange(p.REPOS), np.arange(p.REPOS), snapshot.repos.content.copy()
-    shared = {"owner": owner, "family": family, "text": content}[kind]
+    owner, family, text = np.arange(p.REPOS), np.arange(p.REPOS), snapshot.repos.text.copy()
+    shared = {"owner": owner, "family": family, "text": text}[kind]
     shared[:crowd] = shared[0]
-    snapshot = replace(snapshot, family=family, repos=replace(snapshot.repos, owner=owner, content=content))
+    snapshot = replace(snapshot, family=family, repos=replace(snapshot.repos, owner=owner, text=text))
     chosen = variety.spread(snapshot, np.arange(300), 100)
     screens = np.lib.stride_tricks.sliding_window_view(chosen < crowd, variety.SCREEN).sum(1)
     assert screens.max() == (variety.MOST_OF_ONE_OWNER if kind == "owner" else variety.MOST_ALIKE)

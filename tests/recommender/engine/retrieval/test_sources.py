@@ -7,13 +7,13 @@ from recommender.engine.retrieval.candidates import gather
 from recommender.engine.retrieval.sources import SOURCES
 from tests.fixtures import planted as p
 
-IMPERSONAL = {"trending", "trending_week", "most_starred"}
+IMPERSONAL = {"github_trending", "trending", "trending_week", "most_starred"}
 NEED_DATES = {"trending", "trending_week", *(name for name in SOURCES if name.startswith(("people_by", "people_fol")))}
 
 
 @pytest.mark.parametrize("name", SOURCES)
 def test_every_source_scores_distinct_repos_and_the_personal_ones_find_the_interest(name):
-    context = p.context_of(p.backtested(), 0)  # Who owns repos, too.
+    context = p.context_of(p.backtested(public=True), 0)  # Who owns repos, too.
     rows, scores = SOURCES[name].score(context)
     assert 0 < len(rows) == len(set(rows)) == len(scores) and np.isfinite(scores).all()
     if name not in IMPERSONAL:
@@ -23,7 +23,7 @@ def test_every_source_scores_distinct_repos_and_the_personal_ones_find_the_inter
 def test_a_source_without_data_yields_nothing():
     context = p.context_of(p.backtested(dated=False, text=False), 1)
     silent = {name for name, source in SOURCES.items() if not len(source.score(context)[0])}
-    assert silent == NEED_DATES | {"text_of_stars", "text_of_own_repos"}
+    assert silent == NEED_DATES | {"text_of_stars", "text_of_own_repos", "graph_step", "graph_walk", "github_trending"}
 
 
 def test_the_fork_tree_puts_a_parent_before_a_child():
@@ -31,7 +31,7 @@ def test_the_fork_tree_puts_a_parent_before_a_child():
     history = context.history
 
     def scores_from(row):
-        alone = replace(history.only(slice(1)), stars=context.snapshot.repos[[row]])
+        alone = replace(history.only(slice(1)), stars=context.snapshot.encode(np.array([row])))
         return dict(zip(*SOURCES["fork_tree"].score(replace(context, history=alone)), strict=True))
 
     assert scores_from(20)[12] > 3 > scores_from(12)[20] > 1

@@ -10,6 +10,7 @@ from recommender.engine.models.calibration import cross_fitted
 from recommender.engine.retrieval.sources import SOURCES
 from recommender.engine.training import evaluation
 from recommender.engine.training.metrics import Targets, figures, interval
+from recommender.engine.training.specialists import Topics
 from recommender.versions import scorecard
 from tests.fixtures import planted as p
 
@@ -22,12 +23,26 @@ def report():
 def test_figures_match_a_case_worked_by_hand():
     lists = np.array([np.arange(100), np.arange(100, 200)])
     # The first person's stars come 1st, 20th and nowhere, the last of them unreachable; the second's comes 60th.
-    targets = Targets(np.array([0, 0, 0, 1]), np.array([0, 19, 399, 159]), np.array([True, True, False, True]))
+    targets = Targets(
+        np.array([0, 0, 0, 1]),
+        np.array([0, 19, 399, 159]),
+        np.array([True, True, False, True]),
+        np.array([False, True, True, False]),
+    )
     found = figures(lists, targets, np.r_[np.ones(399), 0])
     values = {name: found[name][0] for name in ("recall@10", "recall@50", "recall@100", "of_all@100", "mrr", "ndcg")}
     ndcg = ((1 + 1 / np.log2(21)) / (1 + 1 / np.log2(3)) + 1 / np.log2(61)) / 2
     assert list(values.values()) == pytest.approx([1 / 3, 2 / 3, 1, 3 / 4, (1 + 1 / 20 + 1 / 60) / 3, ndcg])
+    assert found["off_trend_of_all@100"][0] == 1 / 2
     assert (found["coverage"], found["variety@10"]) == (200 / 399, 1)
+
+
+def test_specialists_get_their_subject_from_the_shelf_and_not_from_githubs_lists():
+    backtest = p.backtested(public=True)
+    ids = backtest.retrieval.snapshot.repos.id
+    found = evaluation.measure(backtest, topics=Topics([ids[p.NICHE]], ids))
+    assert (found["on_subject"]["shelf"], found["on_subject"]["github_trending"]) == (1, 0)
+    assert found["methods"]["github_trending"]["recall@100"][0] > 0
 
 
 def test_an_interval_resamples_people_not_stars():

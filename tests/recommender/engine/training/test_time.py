@@ -38,11 +38,11 @@ def test_one_visitors_later_stars_move_neither_now_nor_any_trend():
 def test_an_earlier_day_knows_only_the_counts_and_fingerprints_seen_by_then():
     days, repo = np.float32([END - 50, END - 10]), np.int32([4, 4])
     counts = p.counts_of(repo, days, [10, 9000])
-    fingerprints = Fingerprints(repo[1:], days[1:], np.int64([5]), np.ones((1, 384), np.float16))
+    fingerprints = Fingerprints(repo[1:], days[1:], np.int64([5]), np.int32([99]))
     corpus = replace(p.planted(), counts=counts, fingerprints=fingerprints)
     seen = [each.known_repos()[4] for each in (corpus.before(END - 60), corpus.before(END - 30), corpus)]
     np.testing.assert_equal([(each.github_stars, each.labels) for each in seen], [(np.nan, 0), (10, 0), (9000, 5)])
-    assert [(each.text == 1).all() for each in seen] == [False, False, True]
+    assert [each.text == 99 for each in seen] == [False, False, True]
 
 
 def test_changing_what_came_after_the_cut_changes_no_feature_and_no_ranker():
