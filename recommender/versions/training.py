@@ -78,7 +78,10 @@ def refresh(progress: Progress) -> None:
     served = ModelVersion.objects.served()
     if has_public_data() and (not served or served.sample or _outgrown(served)):
         train_public(progress)
-    elif not served:
+        if training_is_due(text_available=False):
+            jobs.start("train")
+        return
+    if not served:
         train_sample(progress)
     text_available = _embed(progress)
     version = ModelVersion.objects.served()  # Only now, since a training run may have switched it meanwhile.
@@ -102,7 +105,9 @@ def train_public(progress: Progress) -> ModelVersion:
     version = _register(fit_without_stars(corpus, PUBLIC), PUBLIC, corpus, stars=0, windowed=False)
     version.save()
     if ModelVersion.objects.served() == served:  # A training run may have finished meanwhile.
-        snapshots.serve(version, "Made from the public data alone, so it has no ranker and no figures.", progress)
+        snapshots.serve(
+            version, "Made from the public data alone, so it has no ranker and no figures.", progress, corpus
+        )
     return version
 
 

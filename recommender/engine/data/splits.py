@@ -10,6 +10,7 @@ from recommender.engine.data.corpus import Corpus, Stars
 HORIZON = 30
 STRIDE = 15
 MIN_WINDOWS, MAX_WINDOWS = 6, 36
+MAX_WITH_GRAPH = 24  # Windows cost more with it, and those from before its day teach less.
 MIN_DATED_STARS = 300
 
 
@@ -68,7 +69,8 @@ def _window_starts(corpus: Corpus, people: int) -> list[float]:
     active = len(np.unique(dated.person[dated.day >= corpus.now - HORIZON]))
     if not active:
         return []
-    starts = corpus.now - HORIZON - STRIDE * np.arange(np.clip(people // active, MIN_WINDOWS, MAX_WINDOWS))[::-1]
+    most = MAX_WITH_GRAPH if corpus.graph else MAX_WINDOWS
+    starts = corpus.now - HORIZON - STRIDE * np.arange(np.clip(people // active, MIN_WINDOWS, most))[::-1]
     starts = starts[starts > np.nanpercentile(corpus.stars.day, 20)]
     to_learn_from = np.count_nonzero((dated.day >= starts.min(initial=np.inf)) & (dated.day < corpus.now - HORIZON))
     return starts.tolist() if len(starts) > HORIZON / STRIDE and to_learn_from >= MIN_DATED_STARS else []

@@ -3,7 +3,7 @@
 import numpy as np
 
 # The share of a person's latest stars that were in fashion, and the share of their shelf that the ranker then fills.
-FASHION = ((0.08, 0.22), (0.0, 0.75))
+FASHION = ((0.08, 0.18, 0.4), (0.0, 0.7, 0.85))
 # What that share becomes from the popular end of the control to the adventurous one: it is multiplied, then raised.
 DIAL_FACTOR, DIAL_LEAST = (1.0, 1.0, 0.3), (0.7, 0.0, 0.0)
 NEW = 0.05  # Of the interests' room, for repos that are newer than the graph.

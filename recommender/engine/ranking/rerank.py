@@ -25,6 +25,7 @@ TILT = (-0.6, 0.1, 0.9)
 ARCHIVED = 3.0  # What an archived or retired repo loses. No window can teach it, since neither has a date.
 IDLE_YEARS, IDLE = (2, 5), 2.0  # What a repo comes to lose between these years since its last push.
 RELATED, TWIN = 0.4, 0.8  # The similarities between which feedback on one repo comes to count for another.
+RANKER_SAY = 2.5  # What its log-odds count for within an interest, times its share of the shelf.
 FEEDBACK = 2.5  # What a twin of a liked repo gains, and a twin of a dismissed one loses.
 
 
@@ -75,17 +76,12 @@ def rank(context: QueryContext, ranker: Ranker | None, limit: int, options: Rera
     likely = (_without_ranker(context, rows) if log_odds is None else log_odds) - tilt * snapshot.log_popularity[rows]
     lists, shares = [np.argsort(-(likely + moves), kind="stable")], np.ones(1)
     if matches:
-        fame = (tilt - TILT[1] * snapshot.dated) * np.log(snapshot.graph.degree[snapshot.repos.node[rows]] + 2)
-        moves -= fame
-        scored = [(np.searchsorted(rows, each.rows), each.scores(SHELF)) for each in matches]
-        places, scores = map(np.concatenate, zip(*scored, strict=True))
-        new = np.concatenate([each.new for each in matches])
-        lists += [
-            some[np.argsort(-(fit + moves[some]), kind="stable")] for some, fit in [*scored, (places[new], scores[new])]
-        ]
         fashion = context.fashion if options.fashion is None else options.fashion
         weights = np.bincount(context.interests, context.slow_recency[-len(context.interests) :])
         shares = blend.shares(fashion, options.adventure, weights)
+        fame = np.log(snapshot.graph.degree[snapshot.repos.node[rows]] + 2)
+        moves -= (tilt - TILT[1] * snapshot.dated) * fame
+        lists += _by_subject(matches, rows, moves if log_odds is None else moves + RANKER_SAY * shares[0] * log_odds)
     order, origin = blend.interleave(lists, shares)
     kept = spread(snapshot, rows[order], limit)
     correction = ranker.spec.correction if ranker else Correction()
@@ -103,6 +99,14 @@ def _interests(context: QueryContext) -> list[Matches]:
     if not (context.snapshot.graph and len(context.rows)):
         return []
     return on_subject(context, context.interests, context.snapshot.pool)
+
+
+def _by_subject(matches: list[Matches], rows: np.ndarray, moves: np.ndarray) -> list[np.ndarray]:
+    """Places in `rows`, best first: for each interest, and then for the new repos of all."""
+    scored = [(np.searchsorted(rows, each.rows), each.scores(SHELF)) for each in matches]
+    new = np.concatenate([each.new for each in matches])
+    scored.append(tuple(np.concatenate(column)[new] for column in zip(*scored, strict=True)))  # type: ignore[arg-type]
+    return [places[np.argsort(-(scores + moves[places]), kind="stable")] for places, scores in scored]
 
 
 def _without_ranker(context: QueryContext, rows: np.ndarray) -> np.ndarray:

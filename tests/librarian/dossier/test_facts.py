@@ -70,7 +70,7 @@ def test_dated_stars_too_old_to_draw_the_interests_join_the_nearest(served, monk
     somebody = make_person("two-minds", "rust", "python-web", stars=12)
     for number, star in enumerate(somebody.starrer.stars.order_by("repo__full_name")):
         somebody.starrer.stars.filter(repo=star.repo_id).update(starred_at=f"{2000 + number}-06-01T00:00Z", exact=True)
-    monkeypatch.setattr("recommender.serving.interests.MAX_STARS", 16)
+    monkeypatch.setattr("recommender.serving.interests.MAX_INTEREST_STARS", 16)
     facts = facts_of(Visitor(somebody.starrer))
 
     assert sum(each.stars for each in facts.interests) == 16
