@@ -18,7 +18,7 @@ class Links(PasswordResetTokenGenerator):
 
     key_salt = "accounts.invitations"
 
-    def _make_hash_value(self, user: User, timestamp: int) -> str:  # type: ignore[override]
+    def _make_hash_value(self, user: User, timestamp: int) -> str:
         return f"{user.username} {user.last_login} {timestamp}"
 
 

@@ -24,7 +24,7 @@ class SpendAdmin(ReadOnly):
     change_list_template = "librarian/admin_spend.html"
 
     def person(self, spend: Spend) -> str | None:
-        return spend.user and name_of(spend.user)
+        return name_of(spend.user) if spend.user else None
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         response: Any = super().changelist_view(request, extra_context)
