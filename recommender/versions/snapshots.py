@@ -11,6 +11,7 @@ from catalog.jobs.progress import Progress, no_progress
 from catalog.sample.store import remove_sample
 from recommender.engine.data.corpus import Corpus
 from recommender.engine.data.trust import vetted
+from recommender.engine.retrieval import listings
 from recommender.engine.retrieval.building import build_snapshot
 from recommender.engine.retrieval.snapshot import digest_of, save_snapshot
 from recommender.models import SNAPSHOT_FORMAT, Feedback, ModelVersion, Report, Snapshot
@@ -50,11 +51,12 @@ def renew(version: ModelVersion, progress: Progress = no_progress, corpus: Corpu
             return
     progress("Making a snapshot")
     snapshot = build_snapshot(vetted(corpus), model.towers, model.factors)
+    now = listings.today(corpus) if isnan(corpus.now) else corpus.now
     row = Snapshot(
         version=version,
         digest=digest,
         format=SNAPSHOT_FORMAT,
-        now=None if isnan(corpus.now) else date(1970, 1, 1) + timedelta(corpus.now - 1),
+        now=None if isnan(now) else date(1970, 1, 1) + timedelta(now - 1),
         people=int((snapshot.volume > 0).sum()),
         repos=len(corpus.repos),
         stars=len(corpus.stars),

@@ -94,17 +94,15 @@ def _fetching(step: str, name: PublicSource.Name, url: str, have: str) -> Step:
 
 
 def _stars() -> Step:
-
     have = readiness()
     state = f"{have.stars:,} real stars from {have.people:,} people."
     if have.ready:
         return Step("Stars", state)
-    need = f"A model needs {have.stars_needed:,} stars from {have.people_needed:,} people."
+    need = f"A ranker needs {have.stars_needed:,} stars from {have.people_needed:,} people."
     return Step("Stars", state, f"{need} Let the crawl gather them, or run “unstarred import_stars FILE”.")
 
 
 def _model() -> Step:
-
     version, snapshot = ModelVersion.objects.served(), Snapshot.objects.current()
     if not version or not snapshot:
         return Step("Model", "None is served yet.", "The first refresh trains one in about a minute.", JOBS)
