@@ -17,16 +17,18 @@ from recommender.serving import current
 
 def vectors(repo_ids: Sequence[int]) -> np.ndarray:
     """[repo_ids, dimensions], of length 1; zeros for an id that no repo has."""
-    return _by_id(repo_ids, current.served().retrieval.towers.place)
+    served = current.served()
+    return _by_id(served, repo_ids, served.retrieval.towers.place)
 
 
 def subjects(repo_ids: Sequence[int]) -> np.ndarray:
     """Likewise, what they are about: from their text and the graph, whoever stars them."""
-    return _by_id(repo_ids, current.served().retrieval.subjects_of)
+    served = current.served()
+    return _by_id(served, repo_ids, served.retrieval.subjects_of)
 
 
-def _by_id(repo_ids: Sequence[int], place: Callable[[EncodedRepos], np.ndarray]) -> np.ndarray:
-    repos = current.served().encode(repo_ids, most=len(repo_ids))
+def _by_id(served: current.Served, repo_ids: Sequence[int], place: Callable[[EncodedRepos], np.ndarray]) -> np.ndarray:
+    repos = served.encode(repo_ids, most=len(repo_ids))
     return np.pad(place(repos), ((0, 1), (0, 0)))[Groups.of(repos.id).first(np.array(repo_ids))]
 
 

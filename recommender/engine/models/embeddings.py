@@ -34,7 +34,9 @@ class Projection:
         reduced = np.empty((len(text), self.axes.shape[1]), np.float32)
         for start in range(0, len(text), CHUNK):
             chunk = _widened(text[start : start + CHUNK])
-            reduced[start : start + CHUNK] = unit(chunk @ self.axes - self.centre @ self.axes) * chunk.any(1)[:, None]
+            reduced[start : start + CHUNK] = unit(chunk @ self.axes - self.centre @ self.axes) * np.any(
+                chunk, axis=1, keepdims=True
+            )
         return reduced
 
 

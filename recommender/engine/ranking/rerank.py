@@ -105,7 +105,7 @@ def _by_subject(matches: list[Matches], rows: np.ndarray, moves: np.ndarray) -> 
     """Places in `rows`, best first: for each interest, and then for the new repos of all."""
     scored = [(np.searchsorted(rows, each.rows), each.scores(SHELF)) for each in matches]
     new = np.concatenate([each.new for each in matches])
-    scored.append(tuple(np.concatenate(column)[new] for column in zip(*scored, strict=True)))  # type: ignore[arg-type]
+    scored.append(tuple(np.concatenate(column)[new] for column in zip(*scored, strict=True)))
     return [places[np.argsort(-(scores + moves[places]), kind="stable")] for places, scores in scored]
 
 

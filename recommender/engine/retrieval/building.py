@@ -29,9 +29,9 @@ def build_snapshot(corpus: Corpus, towers: Towers, factors: Factors, embeddings:
     embeddings = embeddings or Embeddings.of(corpus, towers.inputs.projection)
     degree, listing_facts = corpus.graph.degree[repos.node], listings.listing_facts(corpus)
     lately = listing_facts.get("listed_10", np.zeros(0))
-    listed_lately = top(lately, min(LISTED, np.count_nonzero(lately)))
+    listed_lately = top(lately, min(LISTED, int(np.count_nonzero(lately))))
     in_index = repos.showable & (~corpus.public | (repos.text > 0)) | (corpus.star_counts > 0)
-    in_index[listed_lately] = in_index[top(degree, min(WELL_KNOWN, np.count_nonzero(degree)))] = True
+    in_index[listed_lately] = in_index[top(degree, min(WELL_KNOWN, int(np.count_nonzero(degree))))] = True
     indexed, vector_slot = np.flatnonzero(in_index), np.where(in_index, np.cumsum(in_index, dtype=np.int32) - 1, -1)
     chunks = np.array_split(indexed, len(indexed) // CHUNK + 1)
     vectors = np.concatenate([towers.place(embeddings.encode(repos[rows])) for rows in chunks])

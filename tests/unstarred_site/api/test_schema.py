@@ -35,7 +35,7 @@ def test_the_description_is_valid_openapi(tmp_path, client):
 
 
 def test_simultaneous_first_readers_get_the_same_description():
-    reference.description.cache_clear()
+    reference._generated.cache_clear()
     with ThreadPoolExecutor(4) as pool:
         first, *others = pool.map(lambda _: reference.description(), range(4))
     assert others == [first] * 3
