@@ -40,7 +40,7 @@ def main() -> None:
             peak = wait_for_the_graph(started)
             picks = httpx.get(f"{url}/api/v1/shelf/visitor?limit=10", timeout=60).raise_for_status().json()["results"]
             print(f"A shelf after {time.monotonic() - started:.0f} s: {', '.join(each['full_name'] for each in picks)}")
-            print(f"Memory: {memory() / 1e9:.2f} GB now, and at most {peak / 1e9:.2f} GB on the way.")
+            print(f"Memory: {sum(memory()) / 1e9:.2f} GB now, and at most {peak / 1e9:.2f} GB on the way.")
         files.shutdown()
 
 
@@ -51,7 +51,7 @@ def wait_for_the_graph(started: float) -> float:
     while not ModelVersion.objects.filter(status="served", config__graph=True).exists():
         if time.monotonic() - started > LIMIT:
             sys.exit(f"No model of the graph was served within {LIMIT} s.")
-        peak = max(peak, memory())
+        peak = max(peak, sum(memory()))
         time.sleep(2)
     return peak
 

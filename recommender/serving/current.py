@@ -56,6 +56,9 @@ class Served:
         """In the order given. A repo that the snapshot lacks is read from the catalogue, and counts by its content."""
         ids = np.asarray(ids, np.int32)
         rows = self.snapshot.by_id.first(ids)
+        repos = self.snapshot.repos
+        if self.snapshot.has_text:  # What was only a name there may have been fetched since.
+            rows[(rows >= 0) & (repos.text[rows] == 0) & (repos.node[rows] < 0)] = -1
         found = self.snapshot.encode(rows[rows >= 0])
         if len(found) == len(ids):
             return found

@@ -15,6 +15,7 @@ from recommender.engine.retrieval.snapshot import Snapshot
 from recommender.versions import bulk
 
 NEAR = 0.45  # A cosine of reduced text vectors. Below it, most repos are about something else.
+NEAR_BY_GRAPH = 0.55
 EXAMPLES = 500
 EXAMPLES_WEIGHT = 2  # Of their mean, which is short if they have little in common, beside the subject's own vector.
 CHUNK = 50_000
@@ -36,11 +37,20 @@ class Subjects:
         return set(self.snapshot.repos.id[rows[text @ self.direction(subject) > bar]].tolist())
 
     def _rows(self, subject: str) -> np.ndarray:
-        chunks = np.array_split(self.snapshot.indexed, len(self.snapshot.indexed) // CHUNK + 1)
-        near = np.concatenate([rows[self.snapshot.text(rows) @ self.direction(subject) > NEAR] for rows in chunks])
+        repos, direction = self.snapshot.repos, self.direction(subject)
+        chunks = np.array_split(np.arange(len(repos)), len(repos) // CHUNK + 1)
+        near = np.concatenate([rows[self._about(rows, direction)] for rows in chunks])
         denying = Repo.objects.filter(subjects.denies(subject), pk__in=self.snapshot.repos.id[near].tolist())
         mentioning = self._rows_of(bulk.ids(Repo.objects.filter(subjects.mentions(subject))))
         return np.union1d(np.setdiff1d(near, self._rows_of(bulk.ids(denying))), mentioning)
+
+    def _about(self, rows: np.ndarray, direction: np.ndarray) -> np.ndarray:
+        """By their own text or, for those known only by name, by the text around them in the graph."""
+        snapshot = self.snapshot
+        closeness = snapshot.embeddings.subjects(snapshot.repos, rows) @ direction
+        described = snapshot.repos.text[rows] > 0
+        closeness[described] = snapshot.text(rows[described]) @ direction
+        return closeness > np.where(described, NEAR, NEAR_BY_GRAPH)
 
     def _direction(self, subject: str) -> np.ndarray:
         """The encoder knows little of a word like "LLM", so the repos with that topic say what it means."""

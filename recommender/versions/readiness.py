@@ -6,7 +6,7 @@ from datetime import timedelta
 from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
-from catalog.models import GraphNode, Star, Starrer, TrendingEntry
+from catalog.models import GraphNode, Star, Starrer
 from catalog.text import encoder
 from recommender.models import ModelVersion
 
@@ -32,10 +32,6 @@ def readiness() -> Readiness:
         people.filter(Exists(Star.objects.filter(starrer=OuterRef("pk")))).count(),
         Star.objects.filter(starrer__in=people).count(),
     )
-
-
-def has_public_data() -> bool:
-    return GraphNode.objects.exists() or TrendingEntry.objects.exists()
 
 
 def training_is_due(text_available: bool) -> bool:

@@ -24,7 +24,7 @@ from recommender.engine.training.report import Report
 from recommender.engine.training.tower_training import TowerConfig
 from recommender.models import ModelVersion
 from recommender.versions import gate, loading, registry, snapshots, storage, weights
-from recommender.versions.readiness import has_public_data, training_is_due
+from recommender.versions.readiness import training_is_due
 from recommender.versions.topics import load_topics
 
 SAMPLE = Config(histories=300, towers=TowerConfig(min_steps=100, epochs=1), ranker=RankerConfig(trees=100))
@@ -76,7 +76,7 @@ def evaluate(version: ModelVersion, percentile: bool, progress: Progress) -> Rep
 def refresh(progress: Progress) -> None:
     """Makes new stars and repos count, without training. A site with no model gets one from what it has."""
     served = ModelVersion.objects.served()
-    if has_public_data() and (not served or served.sample or _outgrown(served)):
+    if GraphNode.objects.exists() and (not served or served.sample or _outgrown(served)):
         train_public(progress)
         if training_is_due(text_available=False):
             jobs.start("train")
@@ -112,10 +112,9 @@ def train_public(progress: Progress) -> ModelVersion:
 
 
 def _outgrown(version: ModelVersion) -> bool:
-    """Whether it was made from the public data before the graph or the text model had arrived."""
-    made_with = (version.config.get("graph"), version.config["encoder"])
-    could_have = (GraphNode.objects.exists(), encoder.NAME if TextVector.objects.exists() else "")
-    return version.config["stars"] == 0 and not version.pinned and made_with != could_have
+    """Whether it was made from the public data without today's text model, which has come since."""
+    newer = version.config["encoder"] != encoder.NAME and TextVector.objects.filter(encoder=encoder.NAME).exists()
+    return version.config["stars"] == 0 and not version.pinned and newer
 
 
 def train_sample(progress: Progress) -> ModelVersion:

@@ -110,9 +110,10 @@ def _model() -> Step:
         advice = "Check that huggingface.co can be reached. Each refresh tries again."
         return Step("Model", "It works without descriptions, for want of the text model.", advice, JOBS)
     if version.sample:
-        advice = "A real one is trained as soon as there are enough stars."
+        advice = "A real one is made as soon as the graph has come, or there are enough stars."
         return Step("Model", "Shelves come from the sample, with simulated people.", advice)
-    return Step("Model", f"Version {version.pk}, trained on real stars on {version.created_at:%Y-%m-%d}, is served.")
+    source = "real stars" if version.config["stars"] else "the public data"
+    return Step("Model", f"Version {version.pk}, trained on {source} on {version.created_at:%Y-%m-%d}, is served.")
 
 
 def _crawl() -> Step:

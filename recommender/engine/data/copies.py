@@ -6,7 +6,8 @@ from recommender.engine.arrays import Groups, tally, top, unit
 from recommender.engine.data.corpus import Corpus, Repos
 
 WELL_KNOWN = 8  # Vouched stars here,
-GITHUB_STARS_PER_STAR = 500  # where this many on GitHub count as one.
+GITHUB_STARS_PER_STAR = 500  # where this many on GitHub count as one,
+NEIGHBOURS_PER_STAR = 6  # and so do this many neighbours in the graph.
 KNOWN_OWNER = 4.5  # Vouched stars on all of an owner's repos.
 GENERIC = 3  # A name that this many well-known repos share, such as "cli", is nobody's.
 ORIGINALS = 3000  # The best known, whose text is compared with that of the repos that are being starred.
@@ -17,6 +18,7 @@ SAME_TEXT = 0.9  # The cosine of two texts that differ in a word or so.
 def copies(corpus: Corpus, repos: Repos, support: np.ndarray) -> np.ndarray:
     """[repos]. `support` is each one's vouched stars. What a well-known owner publishes is no copy."""
     fame = np.fmax(support, repos.github_stars / GITHUB_STARS_PER_STAR)
+    fame = np.fmax(fame, corpus.graph.degree[repos.node] / NEIGHBOURS_PER_STAR)
     originals = np.flatnonzero(fame >= WELL_KNOWN)
     # GitHub's counts don't clear a copy, since stars can be bought.
     owner = np.unique(repos.owner, return_inverse=True)[1]

@@ -67,6 +67,10 @@ class Graph:
     def walk(self, starts: sp.csr_array) -> sp.csr_array:
         return walked(self.steps(starts))
 
+    def favouring_known(self, walk: sp.csr_array, power: float = 0.25) -> tuple[np.ndarray, np.ndarray]:
+        """The nodes that one walker reached, and their weights × degree^power. The links alone favour the obscure."""
+        return walk.indices, walk.data * (self.degree[walk.indices] + DEGREE_PRIOR) ** power
+
     def spread(self, values: np.ndarray) -> np.ndarray:
         """[nodes, columns]: the same sum, over every node's values at once."""
         total = np.zeros_like(values)

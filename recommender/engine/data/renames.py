@@ -10,7 +10,7 @@ from recommender.engine.data.corpus import Corpus
 def heirs(corpus: Corpus, start: np.ndarray, end: np.ndarray, graph_day: float) -> np.ndarray:
     """[repos]: the row that takes each one's place among the edges, which is its own unless it has changed owner.
 
-    That shows as a name that is in the graph once, on a repo that nobody here has seen, and outside it once, on a
+    That shows as a name that is in the graph once, on a repo that nobody here had starred, and outside it once, on a
     repo that somebody had starred by the graph's day. Namesakes are common, so that person must also have starred
     one of its neighbours by then.
     """
@@ -24,7 +24,7 @@ def heirs(corpus: Corpus, start: np.ndarray, end: np.ndarray, graph_day: float) 
     edges = sp.csr_array((np.ones(len(start), bool), (start, end)), (size, size))
     starrers = sp.csr_array((np.ones(len(stars), bool), (stars.repo, stars.person)), (size, len(corpus.people)))
     witnessed = ((edges[old] + edges[:, old].T) @ starrers * starrers[new]).sum(1) > 0
-    moved = witnessed & (corpus.star_counts[old] == 0) & (repos.description[old] == 0)
+    moved = witnessed & ~early[old] & (repos.github_id[old] == 0)
     heir = np.arange(size, dtype=np.int32)
     heir[old[moved]] = new[moved]
     return heir

@@ -37,8 +37,7 @@ def starred_together(context: QueryContext, limit: int) -> np.ndarray:
     graph, node = context.snapshot.graph, context.history.stars.node
     rows, scores = _co_stars(context)
     if node[0] >= 0:
-        walk = graph.walk(graph.starts(node, np.ones(1)))
-        rows, scores = walk.indices, walk.data * (graph.degree[walk.indices] + 2) ** 0.25
+        rows, scores = graph.favouring_known(graph.walk(graph.starts(node, np.ones(1))))
     kept = context.allowed[rows]
     return rows[kept][top(scores[kept], limit)]
 

@@ -99,7 +99,7 @@ class _Explainer:
         match kind:
             case "taste":
                 return self._related(pick)
-            case "graph" if self.nearby[pick].any() or self.joined[pick].any():
+            case "graph" if self.nearby[pick].sum() > 1 or self.joined[pick].any():
                 return "Often starred alongside your repos", ()
             case "own" if len(self.own):
                 alike = self.context.retrieval.subjects_of(self.own) @ self.subjects[pick]

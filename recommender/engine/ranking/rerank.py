@@ -64,7 +64,8 @@ class Ranking:
 def rank(context: QueryContext, ranker: Ranker | None, limit: int, options: RerankOptions = RerankOptions()) -> Ranking:
     snapshot, matches = context.snapshot, _interests(context)
     candidates = gather(context, [each.rows for each in matches])
-    rows, table = candidates.rows, features.compute(context, candidates)
+    rows = candidates.rows
+    table = features.compute(context, candidates) if ranker else Features([], np.empty((len(rows), 0)))
     log_odds = ranker.log_odds(table) if ranker and len(rows) else None
     liking = _pull(context, options.liked, rows)
     moves = liking - _pull(context, options.dismissed, rows) - staleness(context, rows)

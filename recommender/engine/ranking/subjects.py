@@ -116,9 +116,9 @@ def _steps(context: QueryContext, labels: np.ndarray, texts: np.ndarray) -> list
 
 
 def _best_reached(context: QueryContext, walk: sp.csr_array, limit: int) -> np.ndarray:
-    kept = context.allowed[walk.indices]
-    rows = walk.indices[kept]
-    return rows[top(walk.data[kept] * (context.snapshot.graph.degree[rows] + 2) ** 0.25, limit)]
+    rows, weights = context.snapshot.graph.favouring_known(walk)
+    kept = context.allowed[rows]
+    return rows[kept][top(weights[kept], limit)]
 
 
 def _strength(walk: sp.csr_array, rows: np.ndarray) -> np.ndarray:

@@ -99,7 +99,7 @@ class QueryContext:
         unseen[snapshot.by_owner.members(np.array([self.history.login]), len(unseen))[0]] = False
         # What their stars have replaced, and what may be one of their stars under an earlier name.
         unseen[snapshot.superseded[np.isin(repos.successor[snapshot.superseded], stars.full_name)]] = False
-        given = stars.name[self.history.kind != SEED] if snapshot.graph else stars.name[:0]
+        given = stars.name[(self.history.kind != SEED) & (stars.node < 0)] if snapshot.graph else stars.name[:0]
         namesakes = snapshot.by_name.members(np.unique(given), NAMESAKES)[0]
         unseen[namesakes[(repos.node[namesakes] >= 0) & (repos.description[namesakes] == 0)]] = False
         unseen[self.history.seen] = False

@@ -28,7 +28,7 @@ RARITY = 0.3
 OLD_STAR = 0.02  # The least that a star says for its owner.
 GENERATIONS = 10
 WALK_HALF_LIFE = 20  # In later stars.
-GRAPH_FAME = 0.5  # The power of a repo's degree in its score.
+STEP_FAME = 0.5  # The power of a repo's degree in the score of a single step.
 
 
 @dataclass(frozen=True)
@@ -165,7 +165,7 @@ def graph_step(context: QueryContext) -> Scored:
     if not graph:
         return NOTHING
     reached = graph.starts(nodes, context.slow_recency[-MAX_STARS:] + OLD_STAR) @ graph.links
-    return reached.indices, reached.data * (graph.degree[reached.indices] + 2) ** GRAPH_FAME
+    return graph.favouring_known(reached, STEP_FAME)
 
 
 def graph_walk(context: QueryContext) -> Scored:
@@ -174,7 +174,7 @@ def graph_walk(context: QueryContext) -> Scored:
     if not graph:
         return NOTHING
     reached = graph.walk(graph.starts(nodes, decay(np.arange(len(nodes))[::-1], WALK_HALF_LIFE)))
-    return reached.indices, reached.data * (graph.degree[reached.indices] + 2) ** (GRAPH_FAME / 2)
+    return graph.favouring_known(reached)
 
 
 def github_trending(context: QueryContext) -> Scored:

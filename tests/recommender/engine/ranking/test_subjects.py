@@ -18,7 +18,7 @@ from recommender.engine.ranking.rerank import RerankOptions, rank
 from recommender.engine.retrieval.building import build_snapshot
 from recommender.engine.retrieval.context import QueryContext, Retrieval
 from recommender.engine.retrieval.history import SEED, STARRED, History
-from recommender.engine.retrieval.interests import cluster
+from recommender.engine.retrieval.interests import STRAYS, cluster
 from recommender.engine.training.backtest import fit_without_stars
 from tests.fixtures import planted as p
 
@@ -117,7 +117,19 @@ def test_nothing_before_its_day_knows_the_graph_and_no_day_knows_later_lists_or_
     assert starred_later.any() and not (later.repos.text | later.repos.language)[starred_later].any()
 
 
-def test_a_ring_cannot_hide_what_github_lists():
+def test_a_namesake_of_a_repo_that_is_famous_only_in_the_graph_is_not_promoted():
+    corpus, famous = p.with_public_data(p.planted()), p.NICHE[0]
+    copy = p.copies_of(corpus.repos[[famous]], 10**7, owner=np.array([7]), node=np.array([-1]))
+    degree = corpus.graph.degree.copy()
+    degree[famous] = 200
+    doubtful = [
+        vetted(replace(corpus, repos=corpus.repos + copy, graph=replace(corpus.graph, degree=each))).repos.doubtful[-1]
+        for each in (corpus.graph.degree, degree)
+    ]
+    assert doubtful == [False, True]
+
+
+def test_a_place_in_githubs_lists_clears_a_namesake():
     corpus = p.with_public_data(p.planted())
     copy = replace(
         corpus.repos,
@@ -144,7 +156,7 @@ def test_a_repo_that_changed_owner_takes_its_old_names_place_and_a_namesake_does
 
 
 @settings(derandomize=True, deadline=None, max_examples=25)
-@given(st.lists(st.integers(4, 40), min_size=1, max_size=4), st.integers(0, 99))
+@given(st.lists(st.integers(STRAYS, 40), min_size=1, max_size=4), st.integers(0, 99))
 def test_stars_are_grouped_by_subject_in_any_order(sizes, seed):
     rng, subject = np.random.default_rng(seed), np.repeat(np.arange(len(sizes)), sizes)
     rng.shuffle(subject)
