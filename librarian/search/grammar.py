@@ -22,16 +22,25 @@ _FLAGS = re.IGNORECASE | re.ASCII
 
 NEGATOR = words(NOT)
 PREFIX = re.compile(r'-(?=[a-z"])|non[- ](?=\w)', _FLAGS)  # It reaches over one word.
+CHINESE_NOT = "不用|不要|不是|除了|非"
+UNSPACED = re.compile(rf"(?:{CHINESE_NOT}) ?{LANGUAGE}(?![\w+#.-])", _FLAGS)
 # Before a subject these are part of it: "skip list", "remove background", "sans serif".
 WEAK_NEGATOR = re.compile(
-    r"(?:skip|hide|drop|remove|ignore|leave out|filter out|sans|sauf|pas|ohne|nicht|sin|не|без|кроме) "
-    r"|不用|不要|不是|除了|非",
+    r"(?:skip|hide|drop|remove|ignore|leave out|filter out|stopped using|zero|hardly|barely|rarely|poorly"
+    rf"|sans|sauf|pas|ohne|nicht|sin|не|без|кроме) |{CHINESE_NOT}",
     re.IGNORECASE,
+)
+_DESCRIBING = (
+    "in|with|by|from|that|which|about|like|over|above|under|below|having|using|written|made|built|tagged|licen[sc]ed"
+    "|created|updated|owned|i|i've"
 )
 GLUE = words(
     "an?|the|any|anything|be|been|being|is|are|it's|too|very|so|that|those|longer|more|yet|for|about|on|with|in|en|на|of"
     "|us(?:es?|ing)|need(?:s|ing)?|requir(?:es?|ing)|depend(?:s|ing|ent)?|rel(?:y|ies|ying)|based|built|made|written"
     "|want|have|having|had|includ(?:e|ing)|involv(?:e|ing)|show(?: me)?|interested|related to|to do|another|under"
+    "|give me|(?:(?<=n't )|(?<=not ))(?:suggest|recommend|return)|one of|which"
+    # In "no projects in Java" the noun only stands for the repos.
+    f"|(?:{THINGS}|{SOFTWARE}|something)(?= (?:{_DESCRIBING}) )"
 )
 IDIOM = words(
     r"not (?:found|disturb|track|a number|safe for work)|no (?:code|sql|op)|non[- ](?:root|stop|profit|fiction|dev)"
@@ -39,13 +48,28 @@ IDIOM = words(
     r"|(?<=\w )-(?!ai|ml|go|js)\w\w?"  # An option, as in "ls -la".
 )
 ONLY = words("nothing but|none but")
-WAIVER = words("not (?:only|just|necessarily)|(?:does not|doesn'?t|don'?t) (?:have|need) to be")
-WAIVED = words("or not")
-EXCLUDED = words(f"(?:{THINGS} )?(?:is |are )?excluded")
+WAIVER = words(
+    "not (?:only|just|necessarily)|(?:does not|doesn'?t|don'?t) (?:have|need) to be"
+    "|(?:i )?(?:do not|don'?t) (?:mind|care about)(?: the (?:language|licen[sc]e))?"
+)
+WAIVED = words("or not|(?:(?:is )?not|isn'?t) (?:required|necessary|needed)")
+_EXCLUDED = (
+    f"(?:{THINGS} )?(?:(?:is |are )?excluded|(?:is|are) (?:a deal[- ]?breaker|a no[- ]go|out{ALONE})"
+    "|(?:(?:is |are )?not|isn'?t|aren'?t) (?:an option|allowed|wanted|acceptable|ok(?:ay)?)"
+    "|(?:is not|isn'?t) for me|won'?t do)"
+)
+EXCLUDED = words(_EXCLUDED)
 OR = words("n?or")
 _SUBJECT_WORD = rf"(?!{STOP}|[\w-]+:\S|-)[^\s,;!?()\"]*[^\s,:;!?().\"]"
 ONE_WORD = words(_SUBJECT_WORD)
 SUBJECT = words(rf"{_SUBJECT_WORD}(?: (?!{LANGUAGE}{END}){_SUBJECT_WORD}){{0,3}}")
+CLAUSE_END = r"(?=$|[,;!?()]|\.(?: |$)| (?:and|but|so) )"
+BEFORE_EXCLUDED = re.compile(rf"(?={_SUBJECT_WORD} {_EXCLUDED}{CLAUSE_END})", _FLAGS)
+# A "not" may reach past the words that were taken for its subject: "no heavy Java stuff", "doesn't run on the JVM".
+REACHES_A_LANGUAGE = words(f"(?:(?:on|of|to|about|from) )?(?:an? |the )?{LANGUAGE}")
+REACHES_AN_OBJECT = words("on|of|to|about|from|for|with|in")
+BEFORE_A_VERB = re.compile(r"\b(?:(?:do|does|wo|ca)n'?t|(?:do|does|will|can|i'm|i am) ?not|never) $", _FLAGS)
+REST_OF_CLAUSE = re.compile(f".*?{CLAUSE_END}", _FLAGS)
 # "No ads, tracking or telemetry" is one list, and "no ads, markdown support" is not.
 LIST_GOES_ON = re.compile(
     rf"(?:{THINGS} ?)?,? ?n?or |, (?=(?:[\w-]+(?: [\w-]+)?, )*[\w-]+(?: [\w-]+)?,? n?or )", _FLAGS
@@ -65,7 +89,7 @@ class Reading:
 
 def read(sentence: str, shown: Sequence[Repo] = ()) -> Reading:
     """Raises BadQuery for a card that is not there."""
-    return _Reader(sentence, shown).read()
+    return _Reader(UNSPACED.sub(r", \g<0>, ", sentence), shown).read()
 
 
 class _Reader:
@@ -139,6 +163,8 @@ class _Reader:
         start = self.at
         if self.take(PREFIX):
             found = self.negated(start, ONE_WORD, glued=False)
+        elif self.take(BEFORE_EXCLUDED):
+            found = self.negated(start, ONE_WORD, glued=False) and bool(self.take(EXCLUDED))
         elif self.take(NEGATOR):
             if not (found := self.negated(start, SUBJECT)):
                 if start == 0 and self.sentence.startswith(",", self.at):  # "No, a markdown editor" is an answer.
@@ -171,10 +197,22 @@ class _Reader:
             if not (glued and self.take(GLUE)):
                 if not (subject and (match := self.take(subject))):
                     return False
+                if glued and self.reaches_further(match):
+                    self.take(REST_OF_CLAUSE)
+                    self.give_up(start)
+                    return True
                 changes = {"without": [VAGUE.sub("", match[0])]}
                 break
         self.reading.changes.append(changes)
         return True
+
+    def reaches_further(self, subject: Match) -> bool:
+        """Then what follows would be read as wanted, though it may be just what is not."""
+        before = self.sentence[: subject.start()]
+        if before.lower() == "no ":  # "No nonsense Go router".
+            return False
+        after_a_verb = BEFORE_A_VERB.search(before) and REACHES_AN_OBJECT.match(self.sentence, self.at)
+        return bool(after_a_verb or REACHES_A_LANGUAGE.match(self.sentence, self.at))
 
 
 def _says_the_same(first: Changes, other: Changes) -> bool:

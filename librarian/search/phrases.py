@@ -34,7 +34,8 @@ MINE = (
     f"|my (?:own |github )?(?:stars|starred)(?: {THINGS})?)"
 )
 IN_LANGUAGES = f"({listed(LANGUAGE)})(?:[- ]based)?"
-LOGINS = listed(rf"(?!{STOP})@?[a-z0-9][a-z0-9-]*")
+_NO_LOGIN = f"{STOP}|{LICENSE}[- ]licen|(?<=, )(?:{LANGUAGE}|{LICENSE}|archived|active|abandoned){END}"
+LOGINS = listed(rf"(?!{_NO_LOGIN})@?[a-z0-9][a-z0-9-]*")
 # These are about a language, and often written in another: the best-known Python linter is in Rust.
 ABOUT_A_LANGUAGE = re.compile(
     r"\b(?:lint|format+er|compil|interpret|bundler|debug|decompil|disassembl|transpil|minif|obfusc|profil|analy[sz]er"
@@ -170,7 +171,8 @@ RULES.fixed(
     maintained=True,
 )
 RULES.fixed(
-    f"unmaintained|abandonware|abandoned(?! cart)|(?:dead|deprecated|inactive|stale|discontinued){_FLAG_ENDS}",
+    "unmaintained|abandonware|abandoned(?! cart)|(?:nobody|no one) maintains(?: any ?more)?"
+    f"|(?:dead|deprecated|inactive|stale|discontinued){_FLAG_ENDS}",
     maintained=False,
 )
 RULES.fixed("unarchived", archived=False)

@@ -5,10 +5,13 @@ from librarian.search.conditions import END
 THINGS = "(?:ones?|repos?|repositor(?:y|ies)|projects?|results?|stuff|things?)"
 SOFTWARE = "(?:tools?|librar(?:y|ies)|libs?|apps?|packages?|programs?|software|utilit(?:y|ies)|frameworks?|options?)"
 NOT = (
-    "not|no|never|nothing|none|neither|nor|without|w/o|except|excluding|exclude|avoid(?:ing)?|minus|unless"
-    "|besides|(?:other|rather) than|(?:apart|aside) from|(?:anything|everything|all|(?:in )?any language) but"
+    "(?:i'm |i am )?not(?: (?:looking for|a fan of|fond of|keen on|into))?|no|never|nothing|none|neither|nor"
+    "|without|w/o|except|excluding|exclude|avoid(?:ing)?|minus|unless"
+    "|besides|(?:(?:in )?(?:some|any)thing )?other than|rather than|(?:apart|aside|(?:stay|keep) away) from"
+    "|free of(?! charge| cost)|(?:anything|everything|all|(?:in )?any language) but"
     "|(?:is|are|was|were|has|have|does|should|must|wo|ca)n'?t|(?<!you )don'?t|cannot"
-    "|i (?:hate|dislike|(?:don'?t|do not) (?:like|want|need))|(?:i'm |i am )?(?:sick|tired) of"
+    "|i (?:hate|dislike|(?:don'?t|do not) (?:like|want|need|know|use)|can'?t (?:stand|use))"
+    "|i(?:'d| would) (?:rather|prefer) not(?: to)?|(?:i'm |i am )?(?:sick|tired) of"
 )
 # No name and no subject goes on past one of these.
 STOP = (
