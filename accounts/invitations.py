@@ -30,12 +30,17 @@ def is_friend(user: User) -> bool:
     return user.username.startswith(PREFIX)
 
 
-def invite(name: str) -> User:
-    """The friend of this name, who is new if there was none."""
+def invite(name: str, again: bool = False) -> User:
+    """The friend of this name. One who has signed in is given only `again`, or a namesake would get their account."""
     name = " ".join(name.split())
     if not (0 < len(name) <= MAX_NAME and name.isprintable()):
         raise Refusal(f"Give your friend's name, in at most {MAX_NAME} letters.")
     known = friends().filter(first_name__iexact=name).first()
+    if known and known.last_login and not again:
+        raise Refusal(
+            f"{known.first_name} has an account already. Give another friend another name. For a new link to "
+            "that account, press New link on the Friends page, or run `unstarred invite --again`."
+        )
     return known or User.objects.create_user(PREFIX + secrets.token_hex(6), first_name=name)
 
 

@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 import pytest
 from django.contrib.auth.models import User
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.core.management import call_command
 from django.test import Client
 from selectolax.lexbor import LexborHTMLParser
 
@@ -46,11 +47,16 @@ def test_a_link_survives_a_preview_and_then_works_once(admin_client, client):
 
 def test_a_friend_signs_in_on_another_device_or_with_a_new_link_to_the_same_account(friend, admin_client):
     assert Client().post(link_on(friend.client.get("/account/device"))).status_code == 302
-    assert (
-        Client().post(link_on(admin_client.post("/account/friends", {"name": "ana"}, follow=True))).status_code == 302
-    )
+    assert Client().post(link_on(admin_client.get("/account/friends", {"link": friend.pk}))).status_code == 302
+    assert f"/invitation/{friend.pk}/" in call_command("invite", "ana", "--again")
     assert invitations.friends().get() == friend
     assert admin_client.get("/account/device").status_code == 403
+
+
+def test_a_second_friend_of_the_same_name_gets_no_link_to_the_firsts_account(friend, admin_client):
+    page = admin_client.post("/account/friends", {"name": "ana"}, follow=True).text
+    assert "Ana has an account already" in page
+    assert "/invitation/" not in page
 
 
 def test_a_link_is_good_for_a_week_for_its_own_active_friend_alone(client, admin_user, monkeypatch):

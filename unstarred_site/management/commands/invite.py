@@ -9,10 +9,11 @@ from unstarred_site.services.address import site_url
 
 
 class Command(BaseCommand):
-    help = "Print a one-time link that gives a friend an account, or signs in the friend who has that name."
+    help = "Print a one-time link that gives a friend an account."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("name", help="What you call them.")
+        parser.add_argument("--again", action="store_true", help="Sign in the friend who has that name already.")
 
-    def handle(self, name: str, **options: Any) -> str:
-        return urljoin(site_url(), invitations.link_for(invitations.invite(name)))
+    def handle(self, name: str, again: bool, **options: Any) -> str:
+        return urljoin(site_url(), invitations.link_for(invitations.invite(name, again)))
