@@ -18,7 +18,7 @@ from librarian.dossier.charts import charts_of
 from librarian.dossier.facts import facts_of, interests_of
 from librarian.dossier.map import taste_map_of
 from librarian.dossier.stars import counted
-from recommender.feedback.visitors import visitor_of
+from recommender.feedback.visitors import public_visitor, visitor_of
 from recommender.picks import MAX_INTEREST_STARS, NoModel, Visitor
 
 FULL_NAME = re.compile(r"([\w.-]+/[\w.-]*[\w-])", re.ASCII)
@@ -34,7 +34,7 @@ def own(request: Any, user: User) -> HttpResponse:
 def public(request: HttpRequest, login: str) -> HttpResponse:
     """From public stars alone: no feedback, no portrait and no paid call."""
     try:
-        visitor = Visitor(find_starrer(login, request.META.get("REMOTE_ADDR")))
+        visitor = public_visitor(find_starrer(login, request.META.get("REMOTE_ADDR")), request.user)
     except LookupFailed as failure:
         return render(request, "shelves/nobody.html", {"problem": failure, "typed": login}, status=failure.status)
     return _dossier(request, visitor, own=False)

@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from django.contrib.auth.models import AnonymousUser, User
 
-from accounts.people import starrer_of
+from accounts.people import is_private, starrer_of
 from catalog.filters import RepoFilter
-from catalog.models import Repo
+from catalog.models import Repo, Starrer
 from recommender.feedback import impressions, preferences
 from recommender.models import Feedback, Mute
 from recommender.picks import Visitor
@@ -51,6 +51,11 @@ def visitor_from(user: User | AnonymousUser, liked: Sequence[Repo], seeds: Seque
         muted_subjects=own.muted_subjects,
         private_viewer=bool(own.starrer and own.starrer.private),
     )
+
+
+def public_visitor(starrer: Starrer, viewer: User | AnonymousUser) -> Visitor:
+    """Somebody as anybody may see them: by their public stars alone."""
+    return Visitor(starrer, private_viewer=is_private(viewer))
 
 
 def mute_notes(visitor: Visitor, only: RepoFilter) -> list[str]:

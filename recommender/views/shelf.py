@@ -10,12 +10,11 @@ from django.utils.http import urlencode
 from django.views.decorators.http import require_safe
 
 from accounts.access import go
-from accounts.people import is_private
 from accounts.syncing.lookup import LookupFailed, find_starrer
 from catalog.models import Repo
 from recommender import serving
 from recommender.feedback import paging
-from recommender.feedback.visitors import mute_notes, visitor_from, visitor_of
+from recommender.feedback.visitors import mute_notes, public_visitor, visitor_from, visitor_of
 from recommender.picks import Options, Visitor
 from recommender.serving import starting
 from recommender.serving.facets import facets
@@ -57,7 +56,7 @@ def public(request: HttpRequest, login: str = "") -> HttpResponse:
         return render(request, "shelves/nobody.html", {"problem": failure, "typed": typed}, status=failure.status)
     if not login:
         return redirect("shelf", starrer.login)
-    return _shelf(request, "shelves/public.html", Visitor(starrer, private_viewer=is_private(request.user)))
+    return _shelf(request, "shelves/public.html", public_visitor(starrer, request.user))
 
 
 def _own(request: HttpRequest, user: User) -> HttpResponse:

@@ -26,5 +26,5 @@ def test_repos_on_show_are_checked_however_few_stars_they_have(somebody, monkeyp
 def test_what_a_private_person_is_shown_is_not_checked(somebody, monkeypatch):
     Starrer.objects.filter(pk=somebody.starrer.pk).update(private=True)
     others = ["/?repo=django/django", "/u/sample-001", "/api/v1/shelf?repo=django/django", "/api/v1/shelf/sample-001"]
-    for path in [*PAGES, *others]:
+    for path in [*PAGES, *others, "/?into=rust", "/u/sample-001/dossier", "/compare?repos=django,flask"]:
         assert to_check_after(somebody.client, path, monkeypatch)[1] == [], path

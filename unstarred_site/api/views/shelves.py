@@ -11,13 +11,12 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from accounts.named_repos import find_repos
-from accounts.people import is_private
 from accounts.syncing.lookup import find_starrer
 from catalog.errors import Refusal
 from catalog.models import Repo
 from catalog.sample.interests import INTERESTS
 from recommender import serving
-from recommender.feedback.visitors import visitor_from, visitor_of
+from recommender.feedback.visitors import public_visitor, visitor_from, visitor_of
 from recommender.models import ModelVersion
 from recommender.picks import Visitor
 from recommender.serving import starting
@@ -37,7 +36,7 @@ class PublicShelf(APIView):
         """The picks of the page /u/{login}, from public stars alone. A login that is new here is looked up."""
         form = checked(PagedShelfForm, request.query_params)
         starrer = find_starrer(login, request.META.get("REMOTE_ADDR"))
-        return _shelf(request, form, Visitor(starrer, private_viewer=is_private(request.user)))
+        return _shelf(request, form, public_visitor(starrer, request.user))
 
 
 @described
