@@ -1,8 +1,10 @@
 """Keeping the search index in step with the catalogue. Only what has changed is written."""
 
 import math
+from contextlib import suppress
 from zlib import crc32
 
+import numpy as np
 from django.db import connection, transaction
 from django.db.models import Max
 
@@ -13,6 +15,9 @@ from catalog.jobs.progress import Progress
 from catalog.models import Repo, Starrer
 from catalog.text import encoder
 from librarian.models import Entry, SearchVector
+from recommender import serving
+from recommender.models import ModelVersion
+from recommender.picks import NoModel
 
 SMALL = 5_000  # A catalogue of fewer repos is indexed during a request, and its vectors are scanned exactly.
 PRIOR_SCALE = 0.1  # Keeps a vector's last dimension from shaping the clusters.
@@ -42,18 +47,29 @@ _CAMEL_CASE = r"regexp_replace(replace(title, 'GitHub', ' '), '([a-z])([A-Z])', 
 _TEXT = f"concat_ws(' ', title, {_CAMEL_CASE}, left(description, 400), pitch, topics[:20], language, owner)"
 _DOCUMENT = f"strip({words(_TEXT)})"
 _RECIPE = crc32(_DOCUMENT.encode())  # It seeds the digests, so that a release that changes it rewrites every entry.
+_COUNTS = """
+    CREATE TEMPORARY TABLE counts AS
+    SELECT repo_id, count(*) AS stars FROM catalog_star WHERE starrer_id IN ({corpus}) GROUP BY repo_id
+"""
+_VOUCHED = """
+    UPDATE counts SET stars = vouched FROM unnest(%s::int[], %s::int[]) AS vetted (id, vouched) WHERE id = repo_id
+"""
+# What stands in for GitHub's count, on its scale. Any day in the lists says more than all but the highest degrees.
+_PUBLIC_FAME = "greatest(0.13 * ln(1.0::float + degree), 0.55 + 0.05 * ln(1.0::float + places))"
 # Priors are rounded, and measured against a power of two, so that most stay the same from one renewal to the next.
 _CURRENT = f"""
     CREATE TEMPORARY TABLE current AS
-    WITH counts AS (
-        SELECT repo_id, count(*) AS stars FROM catalog_star WHERE starrer_id IN ({{corpus}}) GROUP BY repo_id
-    ), most AS (SELECT ln(2) * ceil(ln(greatest(1 + max(stars), {MIN_TOP})) / ln(2)) AS log FROM counts)
+    WITH nodes AS (SELECT repo_id, max(degree) AS degree FROM catalog_graphnode GROUP BY repo_id),
+    lists AS (SELECT repo_id, count(*) AS places FROM catalog_trendingentry GROUP BY repo_id),
+    most AS (SELECT ln(2) * ceil(ln(greatest(1 + max(stars), {MIN_TOP})) / ln(2)) AS log FROM counts)
     SELECT id, coalesce(print.text_id, repo.text_id) AS text_id,
         hashtextextended(concat(full_name, description, language, topics, pitch), {_RECIPE}) AS digest,
-        round(25 * (coalesce(here, 0) + coalesce(there, here, 0))) / 50 AS prior
+        round(25 * (coalesce(here, 0) + coalesce(there, greatest(here, {_PUBLIC_FAME}, 0)))) / 50 AS prior
     FROM catalog_repo repo
     LEFT JOIN catalog_fingerprint print ON print.repo_id = id
-    LEFT JOIN counts ON counts.repo_id = id,
+    LEFT JOIN counts ON counts.repo_id = id
+    LEFT JOIN nodes ON nodes.repo_id = id
+    LEFT JOIN lists ON lists.repo_id = id,
     LATERAL (SELECT ln(1 + stars) / (SELECT log FROM most) AS here,
         ln(2 + abs(stargazers_count)::float) / ln(greatest(2.0 + stargazers_count, {FAMOUS})::float) AS there) fame
     WHERE listed
@@ -96,8 +112,8 @@ def renew(progress: Progress | None = None) -> None:
     with transaction.atomic(), connection.cursor() as cursor:
         lock("index")
         cursor.execute(_SETTINGS)
-        corpus, params = Starrer.objects.corpus().values("pk").query.sql_with_params()
-        cursor.execute(_CURRENT.format(corpus=corpus), params)
+        _count_stars()
+        cursor.execute(_CURRENT)
         repos = max(cursor.rowcount, 1)
         cursor.execute(f"ANALYZE current; {_ENTRIES}; {_STALE_VECTORS}")
         cursor.execute(_VECTORS, [encoder.NAME])
@@ -106,7 +122,7 @@ def renew(progress: Progress | None = None) -> None:
         cursor.execute(
             "SELECT gin_clean_pending_list('entries_by_word'), gin_clean_pending_list('entries_by_spelling')"
         )
-        cursor.execute("DROP TABLE current; ANALYZE librarian_entry, librarian_searchvector (repo_id)")
+        cursor.execute("DROP TABLE counts, current; ANALYZE librarian_entry, librarian_searchvector (repo_id)")
         _cluster_vectors()
 
 
@@ -123,6 +139,18 @@ def catch_up() -> bool:
         jobs.start("reindex")
         return False
     return True
+
+
+def _count_stars() -> None:
+    """Only as many as the served model vouches for, so that a ring of accounts can't lift a repo."""
+    corpus, params = Starrer.objects.corpus().values("pk").query.sql_with_params()
+    with connection.cursor() as cursor, suppress(NoModel):
+        cursor.execute(_COUNTS.format(corpus=corpus), params)
+        if (version := ModelVersion.objects.served()) and not version.sample:
+            cursor.execute("SELECT repo_id, stars FROM counts WHERE stars > 1")
+            ids, stars = np.array(cursor.fetchall(), int).reshape(-1, 2).T
+            vouched = serving.space.corpus_stars(ids.tolist()).clip(1)
+            cursor.execute(_VOUCHED, [ids[vouched < stars].tolist(), vouched[vouched < stars].tolist()])
 
 
 def _cluster_vectors() -> None:

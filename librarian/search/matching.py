@@ -1,8 +1,9 @@
 """Finding candidates in the index, and measuring how well each one matches."""
 
 import math
+import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass, fields
 from itertools import combinations
 from typing import Any
 
@@ -20,6 +21,7 @@ RAREST = 2e-5  # The share of entries that is assumed for a word too rare to hav
 DEPTH = 8_000  # How far down a ranking to look for repos that pass the filters. Narrow filters don't come this way.
 ON_SUBJECT = (0.4, 0.7)  # The prior fades in between these shares of a good match's relevance.
 SAME_NAME = 0.4  # Names this similar may differ by a slip of the finger.
+PHRASE = range(3, 12)  # Words. Two in a row are common by chance, but "speech to text" is not "text to speech".
 PROBES, MAX_PROBES = 16, 32
 WELL_KNOWN = 8_000
 
@@ -30,8 +32,10 @@ class Weights:
 
     vector: float = 1.0
     words: float = 0.5
-    name: float = 0.35
+    phrase: float = 0.15
+    name: float = 0.5
     prior: float = 0.8
+    links: float = 0.5
     anchors: float = 0.5
     taste: float = 0.6
 
@@ -43,8 +47,13 @@ class Evidence:
     ids: np.ndarray
     cosine: np.ndarray  # The cosine of text vectors. NaN where there is none.
     words: np.ndarray  # The share of the query's words that the repo has, with rare words counting for more.
+    phrase: np.ndarray  # 1 if its description or topics have those words in a row.
     name: np.ndarray  # The trigram similarity of its name to the whole text.
     prior: np.ndarray
+    undescribed: np.ndarray  # 1 if it has no description.
+
+    def __add__(self, other: "Evidence") -> "Evidence":
+        return Evidence(*map(np.concatenate, zip(astuple(self), astuple(other), strict=True)))
 
 
 class Matcher:
@@ -62,27 +71,36 @@ class Matcher:
 
     def evidence(self, ids: Collection[int]) -> Evidence:
         coverage, terms = self._coverage()
+        said = re.findall(r"[^\W_]+", self.text)
+        phrase = r"\m" + r"\W+".join(said) if len(said) in PHRASE else None
         rows = _rows(
-            f"""SELECT repo_id, -(vector <#> %s::halfvec), {coverage}, similarity(name, {squashed("%s")}), entry.prior
-                FROM librarian_entry entry LEFT JOIN librarian_searchvector USING (repo_id)
+            f"""SELECT repo_id, -(vector <#> %s::halfvec), {coverage},
+                    coalesce(concat_ws(' ', left(description, 400), topics[:20]) ~* %s, false),
+                    similarity(name, {squashed("%s")}), entry.prior, description = ''
+                FROM librarian_entry entry JOIN catalog_repo ON id = repo_id
+                LEFT JOIN librarian_searchvector USING (repo_id)
                 WHERE repo_id = ANY(%s) ORDER BY repo_id""",
-            [self._probe(0), *terms, self.text, list(ids)],
+            [self._probe(0), *terms, phrase, self.text, list(ids)],
         )
-        columns = np.array(rows, float).reshape(-1, 5).T
+        columns = np.array(rows, float).reshape(-1, len(fields(Evidence))).T
         return Evidence(columns[0].astype(int), *columns[1:])
 
-    def scores(self, evidence: Evidence) -> np.ndarray:
+    def scores(self, evidence: Evidence, support: np.ndarray | float = 0) -> np.ndarray:
+        """`support` is how well each is linked with the best hits, from 0 to 1."""
         # A repo with no vector yet would sink, so its words stand in for its meaning.
-        cosine = np.where(np.isnan(evidence.cosine), evidence.words / 2, evidence.cosine)
+        cosine = np.where(np.isnan(evidence.cosine), evidence.words / 3, evidence.cosine)
         # Several words are a subject, and every subject has one-star namesakes. There a name counts only if it's known.
         name = evidence.name**4 * (evidence.prior if " " in self.text else 1)
         by = self.weights
-        relevance = by.vector * cosine + by.words * evidence.words
+        relevance = by.vector * cosine + by.words * evidence.words + by.phrase * evidence.phrase
         # Fame helps only what is nearly as relevant as the fifth best. Otherwise a filter would let in any famous repo.
         bar = np.sort(relevance)[-5:].min(initial=np.inf)
+        if 0 < bar < np.inf:  # A name says little, so a repo with nothing else is as relevant as its links make it.
+            relevance = np.maximum(relevance, bar * support * evidence.undescribed)
         on_subject = np.interp(relevance / bar, ON_SUBJECT, (0, 1)) if bar > 0 else 1
         on_subject = np.where(evidence.name > SAME_NAME, 1, on_subject)
-        return relevance + by.name * name + by.prior * evidence.prior * on_subject
+        fame = by.prior * evidence.prior * on_subject
+        return relevance + by.name * name + by.links * support + fame
 
     def _by_vector(self, allowed: QuerySet[Repo]) -> set[int]:
         if self.vector is None:

@@ -12,7 +12,7 @@ from catalog.models.repos import RepoQuerySet
 from catalog.shown import note_shown
 from catalog.text import encoder
 from librarian.models import SearchVector
-from librarian.search import alternatives, index, starred
+from librarian.search import alternatives, index, links, starred
 from librarian.search.coverage import usable
 from librarian.search.exclusions import without_muted, without_subjects
 from librarian.search.matching import PER_SOURCE, SAME_NAME, Matcher, Weights, best_known
@@ -24,6 +24,8 @@ from recommender.stars import starred_repos
 
 NARROW = 4_000  # If no more repos than this pass the filters, every one of them is scored.
 MIN_COSINE = 0.3  # A repo that shares no word with the text, and is further from it than this, is not a result.
+MIN_SUPPORT = 0.4  # Unless it has no description, and the graph supports it this well.
+FOLLOWED = 10  # The graph's neighbours of this many of the best hits are candidates too.
 UNLIKE = 0.5  # How hard an anchor repels, beside one that attracts.
 
 
@@ -178,18 +180,27 @@ class _Search:
         matcher = Matcher(text, vector, weights)
 
         ids = set(allowed.values_list("pk", flat=True)[: NARROW + 1]) if query.only else None
-        if ids is None or len(ids) > NARROW:
+        every_one = ids is not None and len(ids) <= NARROW
+        if ids is None or not every_one:
             ids = matcher.candidates(allowed)
             if leaning is not None and (like or not query.text):
                 near = serving.space.nearest(leaning / np.linalg.norm(leaning), PER_SOURCE, query.only, anchors)
                 ids.update(allowed.filter(pk__in=near).values_list("pk", flat=True))
         evidence = matcher.evidence(ids)
-        scores = matcher.scores(evidence)
+        support = np.zeros(len(evidence.ids))
+        if weights.links and (text or like):
+            seeds = links.seeds(evidence.ids, matcher.scores(evidence)) | {repo.pk: 1 / len(like) for repo in like}
+            if not every_one:
+                linked = links.neighbours(sorted(seeds, key=seeds.__getitem__)[-FOLLOWED:])
+                evidence += matcher.evidence(allowed.filter(pk__in={*linked} - ids).values_list("pk", flat=True))
+            support = links.support(evidence.ids, seeds)
+        scores = matcher.scores(evidence, support)
         if leaning is not None and len(scores):
             scores += serving.space.vectors(evidence.ids.tolist()) @ leaning
         order = np.argsort(-scores, kind="stable")
-        if query.text or (text and leaning is None):
-            order = order[((evidence.words > 0) | (evidence.name > SAME_NAME) | (evidence.cosine > MIN_COSINE))[order]]
+        if query.text or (like and leaning is None):
+            matches = (evidence.words > 0) | (evidence.name > SAME_NAME) | (evidence.cosine > MIN_COSINE)
+            order = order[(matches | (support * evidence.undescribed > MIN_SUPPORT))[order]]
         exact = allowed.named(query.text).values_list("pk", flat=True) if "/" in query.text else []
         return list(dict.fromkeys([*exact, *evidence.ids[order].tolist()]))
 
