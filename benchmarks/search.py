@@ -17,7 +17,7 @@ FILTERS = ["in Go", "in Zig", "under 2k stars", "not archived", "tagged cli", "i
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--set", choices=["test", "tuning"], default="test")
+    parser.add_argument("--set", choices=["test", "tuning", "foreign"], default="test")
     parser.add_argument("--misses", action="store_true", help="Print the queries that search gets wrong.")
     options = parser.parse_args()
     labelled = tomllib.loads(Path(__file__).with_name("search_queries.toml").read_text())[options.set]
@@ -30,6 +30,7 @@ def main() -> None:
         answers = {text: repos for text, repos in answers.items() if repos}
         print(f"{Repo.objects.count():,} repos; {len(answers)} of {len(labelled)} queries have an answer among them\n")
         quality(answers, options.misses)
+        translated(answers)
         obscure()
         index_recall(list(labelled))
         latency(list(labelled), [min(map(str, repos)) for repos in answers.values()])
@@ -40,9 +41,10 @@ def quality(answers: dict, misses: bool) -> None:
     from librarian.search.parser import parse
     from librarian.search.results import search
 
-    text_only, vector_only = replace(Weights(), vector=0), replace(Weights(), words=0, name=0)
+    text_only, vector_only = replace(Weights(), vector=0, links=0), Weights(words=0, phrase=0, name=0, links=0)
     methods = {
         "search": Weights(),
+        "without the graph's links": replace(Weights(), links=0),
         "text only, with the prior": text_only,
         "vectors only, with the prior": vector_only,
         "text only": replace(text_only, prior=0),
@@ -58,6 +60,22 @@ def quality(answers: dict, misses: bool) -> None:
             if misses and name == "search" and not ranks:
                 print(f"  {text}: {', '.join(map(str, found[:5]))}")
         print("| {} | {:.1%} | {:.1%} | {:.2f} |".format(name, *np.mean(scores, axis=0)))
+
+
+def translated(answers: dict) -> None:
+    from librarian.search.parser import parse
+    from librarian.search.results import search
+
+    translations = tomllib.loads(Path(__file__).with_name("search_translations.toml").read_text())
+    hits = [
+        [bool(wanted.intersection(search(parse(each), limit=10).repos)) for each in (text, *translations[text])]
+        for text, wanted in answers.items()
+        if text in translations
+    ]
+    if hits:
+        print(f"\n| {len(hits)} queries in | hits@10 |\n|---|---|")
+        for language, share in zip(("English", "Chinese", "Russian", "French"), np.mean(hits, axis=0), strict=True):
+            print(f"| {language} | {share:.1%} |")
 
 
 def obscure() -> None:

@@ -4,7 +4,7 @@ While a model of an earlier encoder is served, a text has a vector from each. Th
 """
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import date, timedelta
@@ -70,16 +70,16 @@ def embed_missing(
     ids, name = None if repo_ids is None else [int(each) for each in repo_ids], name or encoder.NAME
     due = {described: described.due(ids, name) for described in DESCRIBED}
     done = 0
-    for described, pks in due.items():
-        for start in range(0, len(pks), CHUNK):
-            if progress:
-                progress("Computing text vectors", done, sum(map(len, due.values())))
-            texts = described.texts(described.model.objects.filter(pk__in=pks[start : start + CHUNK]))
-            vectors = _encode_new(set(texts.values()), name, download)
-            with transaction.atomic():
-                lock(PRUNING_LOCK, shared=True)
-                _store(vectors, name)
-                done += _link(described, list(texts)) if name == encoder.NAME else len(texts)
+    for described, texts, reader in _chunks(due, name):
+        if progress:
+            progress("Computing text vectors", done, sum(map(len, due.values())))
+        if reader == encoder.ENGLISH and name in encoder.SAME_SPACE:
+            _reuse(texts.values(), name)
+        vectors = _encode_new(set(texts.values()), name, reader, download)
+        with transaction.atomic():
+            lock(PRUNING_LOCK, shared=True)
+            _store(vectors, name)
+            done += _link(described, list(texts)) if name == encoder.NAME else len(texts)
     return done
 
 
@@ -117,13 +117,39 @@ def _worth_encoding() -> QuerySet[Any]:
     )
 
 
-def _encode_new(texts: set[str], name: str, download: bool) -> dict[UUID, HalfVector]:
+def _chunks(due: dict[Described, list[int]], name: str) -> Iterator[tuple[Described, dict[int, str], str]]:
+    """Texts by key, and which encoder reads them. Foreign ones come last, so that no other waits for their model."""
+    later = []
+    for described, pks in due.items():
+        for start in range(0, len(pks), CHUNK):
+            texts = described.texts(described.model.objects.filter(pk__in=pks[start : start + CHUNK]))
+            if name != encoder.BRIDGED:
+                yield described, texts, name
+                continue
+            if foreign := {pk: texts.pop(pk) for pk, text in list(texts.items()) if encoder.is_foreign_repo_text(text)}:
+                later.append((described, foreign, name))
+            yield described, texts, encoder.ENGLISH
+    yield from later
+
+
+def _reuse(texts: Iterable[str], name: str) -> None:
+    """The encoders of one space read English texts alike."""
+    with connection.cursor() as cursor:
+        cursor.execute(
+            """INSERT INTO catalog_textvector (encoder, digest, vector)
+               SELECT %s, digest, vector FROM catalog_textvector WHERE digest = ANY(%s) AND encoder = ANY(%s)
+               ORDER BY digest ON CONFLICT DO NOTHING""",
+            [name, [digest(text) for text in texts], [other for other in encoder.SAME_SPACE if other != name]],
+        )
+
+
+def _encode_new(texts: set[str], name: str, reader: str, download: bool) -> dict[UUID, HalfVector]:
     by_digest = {digest(text): text for text in texts}
     stored = TextVector.objects.filter(encoder=name, digest__in=by_digest).values_list("digest", flat=True)
     new = sorted((by_digest[each] for each in by_digest.keys() - set(stored)), key=lambda text: (len(text), text))
     if not new:
         return {}
-    model = encoder.encoder(name, download=download)
+    model = encoder.encoder(reader, download=download)
     batches = [new[start : start + encoder.BATCH] for start in range(0, len(new), encoder.BATCH)]
     with ThreadPoolExecutor(_cores()) as pool:
         vectors = [vector for batch in pool.map(model.encode, batches) for vector in batch]
@@ -154,11 +180,12 @@ def _link(described: Described, pks: list[int]) -> int:
     """The texts are read again under a lock. One that changed meanwhile, or is being changed, waits for next time."""
     texts = described.texts(described.model.objects.filter(pk__in=pks).select_for_update(skip_locked=True, no_key=True))
     meta = described.model._meta
+    # The limit forces one index look-up a row. PostgreSQL expects a new encoder to have no vectors, and would loop.
     with connection.cursor() as cursor:
         cursor.execute(
             f"""UPDATE {meta.db_table} AS described SET text_id = stored.id
-                FROM unnest(%s::int[], %s::uuid[]) AS wanted (pk, digest)
-                JOIN catalog_textvector AS stored ON stored.digest = wanted.digest AND stored.encoder = %s
+                FROM unnest(%s::int[], %s::uuid[]) AS wanted (pk, digest),
+                LATERAL (SELECT id FROM catalog_textvector WHERE digest = wanted.digest AND encoder = %s LIMIT 1) stored
                 WHERE described.{meta.pk.column} = wanted.pk""",
             [list(texts), [digest(text) for text in texts.values()], encoder.NAME],
         )

@@ -90,7 +90,7 @@ _ENTRIES = f"""
 _VECTORS = f"""
     INSERT INTO librarian_searchvector (repo_id, text_id, prior, vector)
     SELECT current.id, text.id, current.prior, text.vector || ARRAY[{PRIOR_SCALE} * current.prior]::halfvec
-    FROM current JOIN catalog_textvector text ON text.id = current.text_id AND encoder = %s
+    FROM current JOIN catalog_textvector text ON text.id = current.text_id AND encoder = ANY(%s)
     WHERE NOT EXISTS (SELECT FROM librarian_searchvector WHERE repo_id = current.id) ORDER BY current.prior DESC
 """
 _STALE_VECTORS = """
@@ -116,7 +116,7 @@ def renew(progress: Progress | None = None) -> None:
         cursor.execute(_CURRENT)
         repos = max(cursor.rowcount, 1)
         cursor.execute(f"ANALYZE current; {_ENTRIES}; {_STALE_VECTORS}")
-        cursor.execute(_VECTORS, [encoder.NAME])
+        cursor.execute(_VECTORS, [encoder.SAME_SPACE])
         size = min(repos, WORD_SAMPLE)
         cursor.execute(_WORDS.format(size=size, percent=100 * size / repos))
         cursor.execute(

@@ -13,6 +13,7 @@ from django.db.models import QuerySet
 from pgvector import HalfVector
 
 from catalog.models import Repo
+from catalog.text.foreign import is_foreign
 from librarian.search.index import PRIOR_SCALE, squashed, words
 
 PER_SOURCE = 150
@@ -21,6 +22,7 @@ RAREST = 2e-5  # The share of entries that is assumed for a word too rare to hav
 DEPTH = 8_000  # How far down a ranking to look for repos that pass the filters. Narrow filters don't come this way.
 ON_SUBJECT = (0.4, 0.7)  # The prior fades in between these shares of a good match's relevance.
 SAME_NAME = 0.4  # Names this similar may differ by a slip of the finger.
+MIN_COSINE = 0.3  # A repo that shares no word with the text, and is further from it than this, is no match.
 PHRASE = range(3, 12)  # Words. Two in a row are common by chance, but "speech to text" is not "text to speech".
 PROBES, MAX_PROBES = 16, 32
 WELL_KNOWN = 8_000
@@ -47,10 +49,15 @@ class Evidence:
     ids: np.ndarray
     cosine: np.ndarray  # The cosine of text vectors. NaN where there is none.
     words: np.ndarray  # The share of the query's words that the repo has, with rare words counting for more.
-    phrase: np.ndarray  # 1 if its description or topics have those words in a row.
     name: np.ndarray  # The trigram similarity of its name to the whole text.
     prior: np.ndarray
+    phrase: np.ndarray  # 1 if its description or topics have the text's words in a row.
     undescribed: np.ndarray  # 1 if it has no description.
+    foreign: np.ndarray  # 1 if its description is not in English.
+
+    @property
+    def matches(self) -> np.ndarray:
+        return (self.words > 0) | (self.name > SAME_NAME) | (self.cosine > MIN_COSINE)
 
     def __add__(self, other: "Evidence") -> "Evidence":
         return Evidence(*map(np.concatenate, zip(astuple(self), astuple(other), strict=True)))
@@ -71,17 +78,20 @@ class Matcher:
 
     def evidence(self, ids: Collection[int]) -> Evidence:
         coverage, terms = self._coverage()
-        said = re.findall(r"[^\W_]+", self.text)
-        phrase = r"\m" + r"\W+".join(said) if len(said) in PHRASE else None
         rows = _rows(
-            f"""SELECT repo_id, -(vector <#> %s::halfvec), {coverage},
-                    coalesce(concat_ws(' ', left(description, 400), topics[:20]) ~* %s, false),
-                    similarity(name, {squashed("%s")}), entry.prior, description = ''
+            f"""SELECT repo_id, -(vector <#> %s::halfvec), {coverage}, similarity(name, {squashed("%s")}), entry.prior,
+                    left(description, 400), array_to_string(topics[:20], ' ')
                 FROM librarian_entry entry JOIN catalog_repo ON id = repo_id
                 LEFT JOIN librarian_searchvector USING (repo_id)
                 WHERE repo_id = ANY(%s) ORDER BY repo_id""",
-            [self._probe(0), *terms, phrase, self.text, list(ids)],
+            [self._probe(0), *terms, self.text, list(ids)],
         )
+        said = re.findall(r"[^\W_]+", self.text)
+        phrase = re.compile(r"\b" + r"\W+".join(said), re.IGNORECASE) if len(said) in PHRASE else None
+        rows = [
+            (*numbers, bool(phrase and phrase.search(f"{text} {topics}")), not text, is_foreign(text))
+            for *numbers, text, topics in rows
+        ]
         columns = np.array(rows, float).reshape(-1, len(fields(Evidence))).T
         return Evidence(columns[0].astype(int), *columns[1:])
 

@@ -6,16 +6,18 @@ from dataclasses import dataclass, replace
 import numpy as np
 from django.db.models import Q
 
+from catalog import jobs
 from catalog.filters import RepoFilter
 from catalog.models import Repo
 from catalog.models.repos import RepoQuerySet
 from catalog.shown import note_shown
 from catalog.text import encoder
+from catalog.text.foreign import is_foreign
 from librarian.models import SearchVector
 from librarian.search import alternatives, index, links, starred
 from librarian.search.coverage import usable
 from librarian.search.exclusions import without_muted, without_subjects
-from librarian.search.matching import PER_SOURCE, SAME_NAME, Matcher, Weights, best_known
+from librarian.search.matching import PER_SOURCE, Matcher, Weights, best_known
 from librarian.search.query import MAX_RESULTS, MAX_TEXT, Query
 from recommender import serving
 from recommender.feedback.visitors import mute_notes
@@ -23,8 +25,7 @@ from recommender.picks import NoModel, Options, Visitor
 from recommender.stars import starred_repos
 
 NARROW = 4_000  # If no more repos than this pass the filters, every one of them is scored.
-MIN_COSINE = 0.3  # A repo that shares no word with the text, and is further from it than this, is not a result.
-MIN_SUPPORT = 0.4  # Unless it has no description, and the graph supports it this well.
+MIN_SUPPORT = 0.4  # With this much from the graph, a repo that has no description is a result without matching.
 FOLLOWED = 10  # The graph's neighbours of this many of the best hits are candidates too.
 UNLIKE = 0.5  # How hard an anchor repels, beside one that attracts.
 
@@ -184,12 +185,14 @@ class _Search:
         if ids is None or not every_one:
             ids = matcher.candidates(allowed)
             if leaning is not None and (like or not query.text):
-                near = serving.space.nearest(leaning / np.linalg.norm(leaning), PER_SOURCE, query.only, anchors)
+                only = replace(query.only, maintained=None)  # Nearly all pass it, and listing them takes a second.
+                near = serving.space.nearest(leaning / np.linalg.norm(leaning), PER_SOURCE, only, anchors)
                 ids.update(allowed.filter(pk__in=near).values_list("pk", flat=True))
         evidence = matcher.evidence(ids)
         support = np.zeros(len(evidence.ids))
         if weights.links and (text or like):
-            seeds = links.seeds(evidence.ids, matcher.scores(evidence)) | {repo.pk: 1 / len(like) for repo in like}
+            seeds = links.seeds(evidence.ids[evidence.matches], matcher.scores(evidence)[evidence.matches])
+            seeds |= {repo.pk: 1 / len(like) for repo in like}
             if not every_one:
                 linked = links.neighbours(sorted(seeds, key=seeds.__getitem__)[-FOLLOWED:])
                 evidence += matcher.evidence(allowed.filter(pk__in={*linked} - ids).values_list("pk", flat=True))
@@ -199,8 +202,7 @@ class _Search:
             scores += serving.space.vectors(evidence.ids.tolist()) @ leaning
         order = np.argsort(-scores, kind="stable")
         if query.text or (like and leaning is None):
-            matches = (evidence.words > 0) | (evidence.name > SAME_NAME) | (evidence.cosine > MIN_COSINE)
-            order = order[(matches | (support * evidence.undescribed > MIN_SUPPORT))[order]]
+            order = order[(evidence.matches | (support * evidence.undescribed > MIN_SUPPORT))[order]]
         exact = allowed.named(query.text).values_list("pk", flat=True) if "/" in query.text else []
         return list(dict.fromkeys([*exact, *evidence.ids[order].tolist()]))
 
@@ -215,6 +217,8 @@ class _Search:
                 parts.append(encoder.encoder().encode([text])[0])
             except encoder.EncoderUnavailable:
                 self.notes.append("The text model is not available, so this search went by words and names alone.")
+                if is_foreign(text):  # No description has needed the multilingual model yet.
+                    jobs.start("download_text_models")
                 return None
         total = np.sum(parts, axis=0)
         return total / np.linalg.norm(total) if total.any() else None

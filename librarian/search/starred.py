@@ -30,7 +30,7 @@ _EVIDENCE = f"""
         )
     FROM unnest(%(ids)s::int[]) WITH ORDINALITY AS wanted (id, place) JOIN catalog_repo repo USING (id)
     LEFT JOIN catalog_fingerprint print ON print.repo_id = repo.id
-    LEFT JOIN catalog_textvector text ON text.id = coalesce(print.text_id, repo.text_id) AND encoder = %(encoder)s
+    LEFT JOIN catalog_textvector text ON text.id = coalesce(print.text_id, repo.text_id) AND encoder = ANY(%(encoders)s)
     LEFT JOIN librarian_entry entry ON entry.repo_id = repo.id ORDER BY place
 """
 
@@ -75,7 +75,9 @@ def _evidence(ids: list[int], text: str, vector: np.ndarray | None) -> tuple[np.
         cursor.execute(f"SELECT tsvector_to_array({words('%s')})", [text])
         [stems] = cursor.fetchone()
         probe = None if vector is None else HalfVector(vector).to_text()
-        cursor.execute(_EVIDENCE, {"ids": ids, "text": text, "stems": stems, "vector": probe, "encoder": encoder.NAME})
+        cursor.execute(
+            _EVIDENCE, {"ids": ids, "text": text, "stems": stems, "vector": probe, "encoders": encoder.SAME_SPACE}
+        )
         rows = cursor.fetchall()
     keys, cosine, name, prior = np.array([row[:4] for row in rows], float).reshape(-1, 4).T
     has = np.array([[stem in row[4] for stem in stems] for row in rows], float).reshape(len(rows), len(stems))

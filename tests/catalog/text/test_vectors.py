@@ -112,3 +112,30 @@ def test_a_bare_name_is_encoded_only_if_it_is_well_known_publicly_starred_or_ask
     vectors.embed_missing()
     assert set(model.read) == {"hub", "rising", "starred"}
     assert vectors.embed_missing(repo_ids=[leaf.pk]) == 1
+
+
+def test_a_changeover_reads_only_foreign_texts_again_and_keeps_the_earlier_vectors(model, monkeypatch):
+    create("a/tool")
+    Repo.objects.create(full_name="a/zh", description="终端文件管理器")
+    with monkeypatch.context() as earlier:
+        earlier.setattr(encoder, "NAME", encoder.ENGLISH)
+        vectors.embed_missing()
+    model.read.clear()
+    assert (vectors.embed_missing(), model.read) == (2, ["zh: 终端文件管理器"])
+    for name in encoder.SAME_SPACE:
+        assert {repo.vector[0] for repo in vectors.with_vectors(Repo.objects.all(), name)} == {11, 13}
+
+
+def test_english_texts_and_bare_names_get_their_vectors_without_the_multilingual_model(model, monkeypatch):
+    def only_english(name, download):
+        if name != encoder.ENGLISH:
+            raise encoder.EncoderUnavailable
+        return model
+
+    monkeypatch.setattr(encoder, "encoder", only_english)
+    Repo.objects.create(full_name="a/ru", description="Файловый менеджер")
+    Repo.objects.create(full_name="a/base-de-donnees", stargazers_count=1)
+    create("a/one", "a/two", "a/three")
+    with pytest.raises(encoder.EncoderUnavailable):
+        vectors.embed_missing()
+    assert Repo.objects.get(text=None).full_name == "a/ru"

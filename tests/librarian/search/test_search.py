@@ -128,6 +128,14 @@ def test_meaning_finds_what_shares_no_word_and_ignores_other_encoders(repos, mon
     assert names("approximate picker") == ["skim"]
 
 
+def test_meaning_goes_on_working_while_a_site_changes_over_from_the_english_encoder(repos, monkeypatch):
+    wanted = np.eye(encoder.DIMENSIONS)[0]
+    give_vector(repos["skim"], wanted, name=encoder.ENGLISH)
+    give_vector(repos["fzf"], wanted)
+    reads_everything_as(monkeypatch, wanted)
+    assert names("approximate picker") == ["fzf", "skim"]
+
+
 def test_the_vector_index_is_built_at_size_and_still_finds_the_nearest(db, monkeypatch):
     monkeypatch.setattr(index, "SMALL", 100)
     vectors = np.random.default_rng(0).normal(size=(200, encoder.DIMENSIONS))
@@ -181,3 +189,10 @@ def test_the_page_explains_a_bad_or_fruitless_query_and_escapes_it(repos, client
     page = client.get("/search", {"q": "<img src=x>"}).text
     assert "Nothing matches" in page
     assert "<img src=x>" not in page
+
+
+def test_a_foreign_query_without_its_model_has_the_workers_fetch_it(repos):
+    search(Query("terminal"))
+    assert not JobRequest.objects.exists()
+    assert "words and names alone" in search(Query("файловый менеджер")).notes[0]
+    assert JobRequest.objects.get().line == ["download_text_models"]
