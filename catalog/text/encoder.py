@@ -30,7 +30,7 @@ REVISIONS = {ENGLISH: COMMITS[ENGLISH], BRIDGED: "6ca6f693a2672c96"}  # The latt
 DIMENSIONS = 384
 MAX_TOKENS = 48
 BATCH = 32
-LATIN = 0.6  # What the English model's reading of a foreign text's Latin words counts, beside the other's of all.
+LATIN = 0.3  # What the English model's reading of a foreign text's Latin words counts, beside the other's of all.
 
 
 class EncoderUnavailable(Exception):

@@ -29,24 +29,29 @@ def bridge() -> Bridge:
 
 
 def is_foreign(text: str) -> bool:
-    words = _WORD.findall(text.lower())
-    foreign = [word for word in words if _is_foreign_word(word)]
+    words = words_of(text)
+    foreign = [word for word in words if is_foreign_word(word)]
     joints = MIN_LATIN * len(_JOINT.findall(text))
     letters = sum(map(_letters, foreign)) + joints
-    enough = letters >= MIN_LATIN or not all(map(_is_latin, foreign))
+    enough = letters >= MIN_LATIN or not all(map(is_latin, foreign))
     return enough and letters >= MIN_SHARE * (sum(map(_letters, words)) + joints)
+
+
+def words_of(text: str) -> list[str]:
+    """In lower case. A run of Chinese is one word."""
+    return _WORD.findall(text.lower())
 
 
 def latin_words(text: str) -> str:
     """What an English model may make something of: names, technical terms and cognates."""
-    return " ".join(filter(_is_latin, _WORD.findall(text.lower())))
+    return " ".join(filter(is_latin, words_of(text)))
 
 
-def _is_foreign_word(word: str) -> bool:
+def is_foreign_word(word: str) -> bool:
     return not word.isascii() or word in bridge().words
 
 
-def _is_latin(word: str) -> bool:
+def is_latin(word: str) -> bool:
     return word[0] <= "ɏ" or "Ḁ" <= word[0] <= "ỿ"
 
 

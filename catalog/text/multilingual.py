@@ -26,6 +26,10 @@ class Multilingual:
         options.intra_op_num_threads = 1
         self.session = onnxruntime.InferenceSession(_Graph(self.file).build(self.positions.shape[1]), options)
 
+    def pieces(self, text: str) -> list[str]:
+        """As the tokenizer cuts it, which for Chinese is nearly into words."""
+        return [bare for piece in self.tokenizer.encode(text, out_type=str)[:MAX_TOKENS] if (bare := piece.strip("▁"))]
+
     def encode(self, texts: Sequence[str]) -> np.ndarray:
         """Unit vectors in the model's own space, [texts, dimensions]."""
         pieces = (self.tokenizer.encode(text)[: MAX_TOKENS - 2] for text in texts)

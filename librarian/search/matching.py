@@ -64,6 +64,9 @@ class Evidence:
 
 
 class Matcher:
+    # For the cosines of English and of foreign descriptions. Mapping a text between languages loses part of it.
+    SCALES = (1.0, 1.2)
+
     def __init__(self, text: str, vector: np.ndarray | None, weights: Weights) -> None:
         self.text, self.vector, self.weights = text, vector, weights
         self.terms = shares(text) if text else {}
@@ -97,8 +100,9 @@ class Matcher:
 
     def scores(self, evidence: Evidence, support: np.ndarray | float = 0) -> np.ndarray:
         """`support` is how well each is linked with the best hits, from 0 to 1."""
+        scale = np.take(self.SCALES, evidence.foreign.astype(int))
         # A repo with no vector yet would sink, so its words stand in for its meaning.
-        cosine = np.where(np.isnan(evidence.cosine), evidence.words / 3, evidence.cosine)
+        cosine = np.where(np.isnan(evidence.cosine), evidence.words / 3, evidence.cosine * scale)
         # Several words are a subject, and every subject has one-star namesakes. There a name counts only if it's known.
         name = evidence.name**4 * (evidence.prior if " " in self.text else 1)
         by = self.weights

@@ -17,6 +17,7 @@ from librarian.models import SearchVector
 from librarian.search import alternatives, index, links, starred
 from librarian.search.coverage import usable
 from librarian.search.exclusions import without_muted, without_subjects
+from librarian.search.foreign import ForeignMatcher, gloss
 from librarian.search.matching import PER_SOURCE, Matcher, Weights, best_known
 from librarian.search.query import MAX_RESULTS, MAX_TEXT, Query
 from recommender import serving
@@ -179,6 +180,8 @@ class _Search:
             text = " ".join(repo.description[:MAX_TEXT] for repo in like)
             weights = replace(weights, words=weights.words / 2, name=0, prior=weights.prior / 2)
         matcher = Matcher(text, vector, weights)
+        if vector is not None and is_foreign(query.text):
+            matcher = ForeignMatcher(matcher, gloss(text))
 
         ids = set(allowed.values_list("pk", flat=True)[: NARROW + 1]) if query.only else None
         every_one = ids is not None and len(ids) <= NARROW

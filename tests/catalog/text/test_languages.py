@@ -53,7 +53,7 @@ def test_only_foreign_texts_reach_the_multilingual_model_and_the_rest_keep_their
     assert read == {"english": ["a shell", "git", ""], "multilingual": ["git 终端界面", "终端"]}
     assert english.tolist() == axes[0].tolist()
     assert np.linalg.norm([mixed, chinese], axis=1) == pytest.approx(1)
-    assert mixed @ english > chinese @ english + 0.3
+    assert mixed @ english > chinese @ english + encoder.LATIN / 2
 
 
 def test_the_graph_computes_what_pytorchs_transformer_does_whatever_the_padding(tmp_path, monkeypatch):
