@@ -92,7 +92,7 @@ class Bridged:
 @cache
 def encoder(name: str = NAME, *, download: bool = False) -> English | Bridged:
     """The process's encoder. Only workers and commands download it, so that no page waits for a model hub."""
-    return {ENGLISH: English, BRIDGED: Bridged}[name](download)
+    return English(download) if name == ENGLISH else Bridged(download)
 
 
 @cache

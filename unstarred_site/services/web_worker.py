@@ -9,7 +9,7 @@ from django.db import Error, connections
 from django.urls import get_resolver
 from gunicorn.sock import create_sockets
 
-from catalog.text.encoder import Encoder, EncoderUnavailable
+from catalog.text.encoder import EncoderUnavailable, English
 from recommender import serving
 from recommender.picks import NoModel
 from unstarred_site.operations import erasure
@@ -54,4 +54,4 @@ def _warm_up() -> None:
         serving.current.served()
     connections.close_all()
     with suppress(EncoderUnavailable):
-        Encoder(download=True)  # Into this machine's cache, since the jobs may all run on another.
+        English(download=True)  # Into this machine's cache, since the jobs may all run on another.
