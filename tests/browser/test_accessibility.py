@@ -4,6 +4,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from django.urls import URLPattern, get_resolver, resolve
 
+from accounts import invitations
 from catalog.models import Repo
 from recommender.feedback import actions, feeds, reports
 from tests.fixtures.browser import sign_in
@@ -96,3 +97,15 @@ def test_the_waiting_page_and_the_admin(page, admin_user):
     paths = ["", "catalog/job/", "recommender/report/", f"recommender/modelversion/{measured_version().pk}/change/"]
 
     assert found + visit(page, [f"/admin/{path}" for path in paths], "#content") == []
+
+
+@pytest.mark.usefixtures("transactional_db")
+def test_the_pages_of_an_invitation(page, admin_user):
+    friend = invitations.invite("Ana")
+    found = visit(page, [invitations.link_for(friend)])
+    for user, path in [(admin_user, f"/account/friends?link={friend.pk}"), (friend, "/account/device")]:
+        sign_in(page, user)
+        found += visit(page, [path])
+        assert "/invitation/" in page.locator("#link").input_value()
+
+    assert found == []

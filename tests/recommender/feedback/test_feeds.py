@@ -1,6 +1,6 @@
 from datetime import timedelta
-from xml.etree import ElementTree
 
+import feedparser
 from django.db.models import F
 
 from catalog.models import Repo
@@ -10,7 +10,9 @@ from tests.fixtures.people import cards
 
 def read(client, feed, part="title"):
     response = client.get(f"/feed/{feed.token}.atom")
-    return [entry.findtext(f"{{*}}{part}") for entry in ElementTree.fromstring(response.content).findall("{*}entry")]
+    parsed = feedparser.parse(response.content)
+    assert (parsed.version, parsed.bozo) == ("atom10", False)
+    return [entry[part] for entry in parsed.entries]
 
 
 def test_each_week_brings_ten_picks_that_were_never_shown(client, somebody):
