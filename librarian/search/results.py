@@ -86,6 +86,13 @@ def resolve(name: str) -> Repo | None:
     return repos.filter(pk__in=best_known(name, repos)).first()
 
 
+def _subject(query: Query) -> str:
+    """A language that became a filter still says what is meant: a Go router is not the kind with antennas."""
+    if not query.text or query.starred or is_foreign(query.text):
+        return query.text
+    return f"{query.only.language.partition(',')[0]} {query.text}".strip()
+
+
 class _Search:
     def __init__(self, visitor: Visitor, weights: Weights) -> None:
         self.visitor, self.weights = visitor, weights
@@ -171,7 +178,7 @@ class _Search:
         pull = np.array([1 / len(like) for _ in like] + [-UNLIKE / len(unlike) for _ in unlike])
         allowed = scope(query, self.visitor).filter(query.only.q()).exclude(pk__in=anchors)
         unindexed = " ".join(repo.description for repo in like if not repo.listed)  # They have no stored vector.
-        vector = self.query_vector(query.text or unindexed, anchors, pull) if query.text or like else None
+        vector = self.query_vector(_subject(query) or unindexed, anchors, pull) if query.text or like else None
         leaning = self.leaning(anchors, pull, query.taste)
         if query.starred:
             return starred.ranked(self.visitor, allowed, query.text, vector, leaning)

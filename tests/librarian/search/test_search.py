@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from django.db import connection
@@ -134,6 +136,14 @@ def test_meaning_goes_on_working_while_a_site_changes_over_from_the_english_enco
     give_vector(repos["fzf"], wanted)
     reads_everything_as(monkeypatch, wanted)
     assert names("approximate picker") == ["fzf", "skim"]
+
+
+def test_the_encoder_reads_a_language_filter_as_part_of_the_subject(repos, monkeypatch):
+    read = []
+    model = SimpleNamespace(encode=lambda texts: read.extend(texts) or np.eye(encoder.DIMENSIONS)[:1])
+    monkeypatch.setattr(encoder, "encoder", lambda: model)
+    assert names("fuzzy finder in Go") == ["fzf"]
+    assert read == ["Go fuzzy finder"]
 
 
 def test_the_vector_index_is_built_at_size_and_still_finds_the_nearest(db, monkeypatch):
