@@ -26,6 +26,7 @@ def test_a_merge_carries_a_row_of_every_table_that_refers_to_a_repo(admin_user):
     own, bare = Repo.objects.create(full_name="a/old", github_id=1), Repo.objects.create(full_name="a/new")
     now = timezone.now()
     Repo.objects.create(full_name="b/fork", parent=bare)
+    Repo.objects.create(full_name="a/new~0001", listed=False, stands_for=bare)
     for model, fields in {
         CrawlTask: {"name": "details:a/new"},
         Fingerprint: {"readme_at": now},

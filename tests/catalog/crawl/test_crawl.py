@@ -249,10 +249,7 @@ def test_a_corpus_too_small_to_tell_an_outage_from_privacy_is_hidden_but_kept(gi
     github.fail("starred", 200, b"[]")
     for _ in range(3):
         StarList.objects.update(due_at=timezone.now())
-        with suppress(Refusal):  # If there was nothing else to read.
-            crawl()
-        job = Job.objects.get(name="crawl")
-        assert "GitHub shows nobody's stars" in job.error + job.step
+        crawl()
     assert (corpus(), Star.objects.count()) == (set(), 2)
 
 

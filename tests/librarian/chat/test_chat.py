@@ -141,7 +141,7 @@ def test_planted_instructions_and_markup_stay_text(claude, client, repos):
 @pytest.mark.parametrize(
     ("script", "note"),
     [
-        ([replies.RATE_LIMITED], "rate limit"),
+        ([replies.RATE_LIMITED], "A limit on this site's use of Claude was reached"),
         ([SEARCH, replies.OVERLOADED], "overloaded"),
         ([replies.REFUSAL], "declined"),
         ([Reply("Let me th", stop="max_tokens")], "cut off"),
