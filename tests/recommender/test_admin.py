@@ -16,7 +16,7 @@ def test_a_versions_page_draws_its_test_and_the_list_puts_it_beside_trending(adm
 
     page = admin_client.get(f"/admin/recommender/modelversion/{version.pk}/change/").text
 
-    assert "<title>Trending</title>" in page
+    assert "<title>Trending here</title>" in page
     assert "<title>Perfectly calibrated</title>" in page
     assert "co-stars</th>" in page
     listed = admin_client.get("/admin/recommender/modelversion/").text
@@ -29,7 +29,7 @@ def test_the_about_page_puts_the_served_version_beside_trending(client, served):
 
     page = client.get("/about").text
 
-    assert page.index("shelf</th>") < page.index("20.0%") < page.index("Trending</th>") < page.rindex("10.0%")
+    assert page.index("shelf</th>") < page.index("20.0%") < page.index("Trending here</th>") < page.rindex("10.0%")
     assert "This is a sample" not in page
 
 

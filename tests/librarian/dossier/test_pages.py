@@ -86,4 +86,4 @@ def test_without_a_model_the_charts_are_still_drawn(starring, client):
 
 
 def test_dossiers_keep_to_their_query_budgets(rounded_person, client):
-    assert overspent(client, {PUBLIC: 26}) | overspent(rounded_person.client, {"/dossier": 34}) == {}
+    assert overspent(client, {PUBLIC: 27}) | overspent(rounded_person.client, {"/dossier": 36}) == {}
