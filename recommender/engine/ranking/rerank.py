@@ -16,7 +16,7 @@ from recommender.engine.ranking import blend, features
 from recommender.engine.ranking.subjects import SHELF, Matches, on_subject
 from recommender.engine.ranking.variety import spread
 from recommender.engine.retrieval.candidates import Candidates, gather
-from recommender.engine.retrieval.context import QueryContext
+from recommender.engine.retrieval.context import FASHION_STARS, QueryContext
 from recommender.engine.retrieval.fashion import listing_score
 from recommender.engine.retrieval.sources import towers_score
 
@@ -75,15 +75,14 @@ def rank(context: QueryContext, ranker: Ranker | None, limit: int, options: Rera
     # Without dates, popularity is no fashion that a trending page would show anyway, so by default it stands.
     tilt = np.interp(options.adventure, (0, 0.5, 1), (TILT[0], TILT[1] * snapshot.dated, TILT[2]))
     likely = (_without_ranker(context, rows) if log_odds is None else log_odds) - tilt * snapshot.log_popularity[rows]
-    lists, shares = [np.argsort(-(likely + moves), kind="stable")], np.ones(1)
+    order, origin = np.argsort(-(likely + moves), kind="stable"), np.zeros(len(rows), int)
     if matches:
-        fashion = context.fashion if options.fashion is None else options.fashion
+        follows = blend.following(context.fashion, min(len(context.known), FASHION_STARS))
+        share = blend.ranker_share(follows if options.fashion is None else options.fashion, options.adventure)
+        moves -= (tilt - TILT[1] * snapshot.dated) * np.log(snapshot.graph.degree[snapshot.repos.node[rows]] + 2)
+        lists = _by_subject(matches, rows, moves if log_odds is None else moves + RANKER_SAY * share * log_odds)
         weights = np.bincount(context.interests, context.slow_recency[-len(context.interests) :])
-        shares = blend.shares(fashion, options.adventure, weights)
-        fame = np.log(snapshot.graph.degree[snapshot.repos.node[rows]] + 2)
-        moves -= (tilt - TILT[1] * snapshot.dated) * fame
-        lists += _by_subject(matches, rows, moves if log_odds is None else moves + RANKER_SAY * shares[0] * log_odds)
-    order, origin = blend.interleave(lists, shares)
+        order, origin = blend.take_turns([order, *lists], share, weights)
     kept = spread(snapshot, rows[order], limit)
     correction = ranker.spec.correction if ranker else Correction()
     return Ranking(candidates, table, log_odds, liking, order[kept], origin[kept] > 0, correction)

@@ -13,6 +13,7 @@ from recommender.engine.arrays import tally, top
 from recommender.engine.data.public import walked
 from recommender.engine.retrieval import interests
 from recommender.engine.retrieval.context import QueryContext
+from recommender.engine.retrieval.snapshot import Snapshot
 
 FLOOR = 0.02
 WALKED, READ = 400, 60  # Candidates from the walk and by text. More than two groups share twice the first.
@@ -20,6 +21,7 @@ LOOK_BACK = 200  # Stars of a group that each candidate is compared with.
 KNOWS_THE_FAMOUS = 10  # With this many stars in a group, some terms count half.
 OUTSIDERS, STAND_INS, READS_ALIKE = 12, 3, 0.55  # A star outside the graph walks from repos that read like it.
 ENOUGH_STARS = 10
+NOTICED = 100  # Stars on GitHub.
 NEW_TEXT, NEW_CENTRE = 0.5, 0.45  # The cosines at which a new repo is plainly on a subject.
 USUAL_COSINE = 0.3
 UNKNOWN_LANGUAGE = 0.5
@@ -31,23 +33,23 @@ class Terms(NamedTuple, Generic[T]):
     walk: T  # log(the walk from the group / the mean of its ten best + FLOOR)
     consensus: T  # What the third step alone adds to that: where all of a large group leads.
     centre: T  # The cosine of its subject with the group's mean.
-    # The next four count less for a group of many stars, whose starrer knows the famous and the obvious ones.
+    # The next three count less for a group of many stars, whose starrer knows the famous and the obvious ones.
     nearest: T  # The cosine of its subject with the closest star's.
     text: T  # That of its own text with the closest star's, less USUAL_COSINE; 0 without text.
-    degree: T  # log(its degree in the graph + 2)
     stars: T  # log(1 + its stars here, up to ENOUGH_STARS)
+    degree: T  # log(its degree in the graph + 2)
     language: T  # The share of the group in its language.
     same_owner: T
 
 
 SHELF = Terms(
     walk=1.0,
-    consensus=1.3,
-    centre=4.5,
-    nearest=2.0,
-    text=3.5,
-    degree=0.1,
-    stars=1.0,
+    consensus=1.5,
+    centre=4.3,
+    nearest=5.0,
+    text=3.0,
+    degree=0.15,
+    stars=1.4,
     language=0.7,
     same_owner=0.0,
 )
@@ -71,7 +73,7 @@ def on_subject(context: QueryContext, labels: np.ndarray, texts: np.ndarray) -> 
     by_text = centres @ (snapshot.text(texts) if snapshot.has_text else context.retrieval.subjects(texts)).T
     steps = _steps(context, labels, texts)
     walks, readable, found = walked(steps), context.allowed[texts], []
-    young = snapshot.is_new(texts)
+    young = _noticed_since_the_graph(snapshot, texts)
     for group, centre in enumerate(centres):
         members = np.flatnonzero(labels == group)[-LOOK_BACK:]
         reached = _best_reached(context, walk := walks[[group]], int(WALKED * min(1, 2 / len(centres))))
@@ -89,16 +91,22 @@ def on_subject(context: QueryContext, labels: np.ndarray, texts: np.ndarray) -> 
             walk=_strength(walk, rows),
             consensus=(1 - few) * (_strength(steps[-1][[group]], rows) - _strength(walk, rows)),
             centre=theirs @ centre,
-            nearest=few * (subjects[members] @ theirs.T).max(0),
-            text=few * np.where(reads.any(0), reads.max(0) - USUAL_COSINE, 0),
-            degree=few * np.log(snapshot.graph.degree[repos.node[rows]] + 2),
+            nearest=few**2 * (subjects[members] @ theirs.T).max(0),
+            text=few**2 * np.where(reads.any(0), reads.max(0) - USUAL_COSINE, 0),
             stars=few * np.log1p(snapshot.count[rows].clip(max=ENOUGH_STARS)),
+            degree=np.log(snapshot.graph.degree[repos.node[rows]] + 2),
             language=np.where(repos.language[rows] == 0, UNKNOWN_LANGUAGE, share),
             same_owner=np.isin(repos.owner[rows], stars.owner[members]),
         )
-        new = snapshot.is_new(rows) & (reads.max(0) >= NEW_TEXT) & (terms.centre >= NEW_CENTRE)
+        new = _noticed_since_the_graph(snapshot, rows) & (reads.max(0) >= NEW_TEXT) & (terms.centre >= NEW_CENTRE)
         found.append(Matches(rows, terms, new))
     return found
+
+
+def _noticed_since_the_graph(snapshot: Snapshot, rows: np.ndarray) -> np.ndarray:
+    """New repos that more than one person has found."""
+    on_github = (snapshot.repos.github_stars[rows] >= NOTICED) | (snapshot.fact("listed_days")[rows] > 0)
+    return snapshot.is_new(rows) & (on_github | (snapshot.count[rows] > 1))
 
 
 def _steps(context: QueryContext, labels: np.ndarray, texts: np.ndarray) -> list[sp.csr_array]:

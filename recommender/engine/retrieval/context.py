@@ -149,8 +149,9 @@ class QueryContext:
     def fashion(self) -> float:
         """The share of their latest stars that were in fashion.
 
-        That is: within a month of the star, the repo was in a trending list or starred by two others here. For a star
-        with no date, it is that the repo first drew such notice within the last year.
+        That is: within a month of the star, two others here starred the repo too, or it was in a trending list for the
+        first year. Some repos are in the lists for ever. For a star with no date, it is that the repo first drew such
+        notice within the last year.
         """
         snapshot, places = self.snapshot, self.known[-FASHION_STARS:]
         rows, days = self.rows[places], self.history.days[places]
@@ -161,7 +162,10 @@ class QueryContext:
 
         listed, starrers = snapshot.listed[rows], snapshot.starrers[rows]
         others = np.where(starrers.indices == self.history.person, np.nan, snapshot.now - starrers.data)
-        then = (near(listed, listed.data) > 0) | (near(starrers, others) > 1)
+        debut = listed.data[listed.indptr[:-1].repeat(np.diff(listed.indptr))]
+        then = (near(listed, np.where(listed.data < debut + YEAR, listed.data, np.nan)) > 0) | (
+            near(starrers, others) > 1
+        )
         young = snapshot.fact("first_star_age")[rows] < YEAR
         lately = (snapshot.fact("first_listed_age")[rows] < YEAR) | (young & (snapshot.count[rows] > 2))
         return float(np.where(self.history.exact[places], then, lately).sum() / max(len(rows), 1))

@@ -42,7 +42,7 @@ def listing_facts(corpus: Corpus) -> dict[str, np.ndarray]:
 
 
 def listed_days(corpus: Corpus) -> sp.csr_array:
-    """[repos, 1]: a repo's row holds the days on which it was listed."""
-    listings = corpus.listings[np.argsort(corpus.listings.repo, kind="stable")]
+    """[repos, 1]: a repo's row holds the days on which it was listed, in order."""
+    listings = corpus.listings[np.lexsort((corpus.listings.day, corpus.listings.repo))]
     starts = np.r_[0, np.cumsum(np.bincount(listings.repo, minlength=len(corpus.repos)))].astype(np.int32)
     return sp.csr_array((listings.day, np.zeros(len(listings), np.int32), starts), (len(corpus.repos), 1))
