@@ -10,6 +10,7 @@ from catalog.models import Repo
 from catalog.text.encoder import repo_text
 
 TERMS_PER_NAME = 2
+SECOND = 0.5  # Of the best term's score, for another to stand beside it.
 TOPIC_WEIGHT = 3  # A word that somebody uses as a topic names a subject. Most other words don't.
 LANGUAGE_NICKNAMES = {"cpp", "csharp", "golang", "js", "python3"}
 FILLER = frozenset(
@@ -39,7 +40,9 @@ def name_groups(groups: Sequence[Sequence[Repo]]) -> list[str]:
                 scores[term] = inside * log(inside / outside) * (TOPIC_WEIGHT if term in topics else 1)
         chosen = _main_language(group)
         for term in sorted(scores, key=lambda term: (-scores[term], term)):
-            if len(chosen) < TERMS_PER_NAME and not any(_akin(term, each) for each in chosen):
+            telling = term in topics or not topics or not chosen  # A stray word spoils a name that is good already.
+            telling &= scores[term] >= SECOND * max(scores.values()) or chosen == _main_language(group)
+            if telling and len(chosen) < TERMS_PER_NAME and not any(_akin(term, each) for each in chosen):
                 chosen.append(term)
         taken.update(chosen)
         name = " · ".join(chosen)

@@ -20,6 +20,7 @@ MONTH = 31
 # both to a third. Famous repos are joined for their fame alone, so an edge is not enough.
 ALIKE, ALIKE_JOINED, ALIKE_NEARBY = 0.68, 0.4, 0.55
 WORDS, WORDS_JOINED = 0.42, 0.3  # Where both have descriptions, those must be this alike too.
+WORDS_ALONE = 0.55  # Descriptions this alike are enough.
 JOINED = 0.2  # What an edge adds when stars compete to be named.
 SECOND = 0.9  # A second star is named if its link is this share of the first's.
 SAME_STARRERS = 0.3  # The cosine of their starrers here that counts as an edge.
@@ -67,10 +68,13 @@ class _Explainer:
         self.joined, self.nearby = self._edges()
         alike = self.subjects @ context.subjects[-LOOK_BACK:].T
         bar = np.where(self.joined, ALIKE_JOINED, np.where(self.nearby, ALIKE_NEARBY, ALIKE))
-        related = (alike >= bar) & (self.snapshot.repos.id[rows, None] != self.stars.id[-LOOK_BACK:])
+        related = alike >= bar
         words = self.snapshot.text(rows) @ context.text[-LOOK_BACK:].T
         described = np.outer(self.snapshot.repos.description[rows] != 0, self.stars.description[-LOOK_BACK:] != 0)
         related &= ~described | (words == 0) | (words >= np.where(self.joined, WORDS_JOINED, WORDS))
+        related = (related | (described & (words >= WORDS_ALONE))) & (
+            self.snapshot.repos.id[rows, None] != self.stars.id[-LOOK_BACK:]
+        )
         self.links = (
             alike + np.where(described, words, WORDS) + JOINED * self.joined
         ) * related  # [picks, latest stars]

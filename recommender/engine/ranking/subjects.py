@@ -22,7 +22,7 @@ KNOWS_THE_FAMOUS = 10  # With this many stars in a group, some terms count half.
 OUTSIDERS, STAND_INS, READS_ALIKE = 12, 3, 0.55  # A star outside the graph walks from repos that read like it.
 ENOUGH_STARS = 10
 NOTICED = 100  # Stars on GitHub.
-NEW_TEXT, NEW_CENTRE = 0.5, 0.45  # The cosines at which a new repo is plainly on a subject.
+NEW_TEXT, NEW_CENTRE = 0.55, 0.55  # The cosines at which a new repo is plainly on a subject.
 USUAL_COSINE = 0.3
 UNKNOWN_LANGUAGE = 0.5
 

@@ -9,7 +9,7 @@ MAX_INTERESTS = 8
 ROUNDS = 6
 # Groups are one if their centres are this close. With few stars, centres are noisy and so look further apart.
 SAME_SUBJECT = ((30, 300), (0.2, 0.55))
-STRAYS, STRAY_SHARE = 5, 0.15  # A group with fewer stars than both of these joins the nearest.
+STRAYS, STRAY_SHARE = 7, 0.2  # A group with fewer stars than both of these joins the nearest.
 
 
 def cluster(subjects: np.ndarray) -> np.ndarray:

@@ -13,7 +13,7 @@ def test_a_name_says_what_sets_a_group_apart_and_never_says_it_twice():
     editors = group("A fast Neovim plugin", "Fast plugin for Neovim", "Neovim plugins", topics=["neovim"])
     learning = group("Fast machine learning", "A machine learning tool", "fast", topics=["machine-learning"])
 
-    assert name_groups([editors, learning]) == ["neovim · plugin", "machine-learning"]
+    assert name_groups([editors, learning]) == ["neovim", "machine-learning"]
 
 
 def test_a_group_without_usable_words_is_named_after_its_most_typical_repo():
