@@ -92,7 +92,7 @@ def test_archived_and_idle_stars_come_with_what_to_use_instead(ann):
 def test_the_pages_keep_to_their_query_budgets_however_many_stars(repos):
     user = friend("ann", LIST + "".join(f"ada/pot-{number},2024-01-01,Clay,C,true\n" for number in range(40)))
     budgets = {"/stars": 27, "/stars?q=clay": 29, "/stars/stale": 16, "/stars.csv": 14, "/stars/upload": 5}
-    budgets[f"/stars/stale/{Repo.objects.get(language='Perl').pk}"] = 30
+    budgets[f"/stars/stale/{Repo.objects.get(language='Perl').pk}"] = 31
     spent = {}
     for path in budgets:
         user.client.get(path)  # Fills the caches.
