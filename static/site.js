@@ -46,7 +46,7 @@ document.addEventListener("htmx:beforeSwap", ({ detail: { target, requestConfig 
   if (target.id !== "shelf") return;
   const places = [...target.querySelector(".cards").children];
   const focused = places.findIndex((place) => place.contains(document.activeElement));
-  const seen = places.findIndex((place) => place.getBoundingClientRect().bottom > 0);
+  const seen = focused >= 0 && onScreen(places[focused]) ? focused : places.findIndex(onScreen);
   const busy = places.filter((place) => place.matches(".slip, :has(.htmx-request)"));
   before = requestConfig.elt === target && { places, busy, focused, seen, top: places[seen]?.getBoundingClientRect().top };
 });
@@ -54,20 +54,28 @@ document.addEventListener("htmx:afterSwap", ({ target }) => {
   if (target.id !== "shelf" || !before) return;
   const { places, busy, focused, seen, top } = before;
   const cards = target.querySelector(".cards");
-  cards.replaceChildren(...merged(places, busy, [...cards.children]));
+  cards.replaceChildren(...merged(places, busy, focused, [...cards.children]));
   if (scrollY && cards.children[seen]) scrollBy(0, cards.children[seen].getBoundingClientRect().top - top);
   focusIn(cards.children[focused]);
 });
 
-function merged(places, busy, picks) {
+function onScreen(place) {
+  const { top, bottom } = place.getBoundingClientRect();
+  return bottom > 0 && top < innerHeight;
+}
+
+function merged(places, busy, focused, picks) {
   const same = (one, among) => among.find((other) => other.dataset.repo === one.dataset.repo);
   const arrivals = picks.filter((pick) => !same(pick, places));
   const successors = places.map((place) => {
     if (busy.includes(place)) return place;
     const pick = same(place, picks);
     if (place.querySelector("details[open]")) pick?.querySelector("details")?.toggleAttribute("open", true);
-    return pick ?? arrivals.shift();
+    return pick ?? (place === places[focused] ? place : arrivals.shift()); // A card that Undo brought back stays.
   });
+  // After an undo there are more places than picks. The last card fills the gap, so that the others don't move up.
+  const gap = successors.indexOf(undefined), last = successors.findLastIndex((place) => place && !busy.includes(place));
+  if (gap >= 0 && last > Math.max(gap, focused)) [successors[gap]] = successors.splice(last, 1);
   return [...successors.filter(Boolean), ...arrivals];
 }
 
