@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from itertools import chain
 
 from django.core.cache import cache
 from django.db.models import Count
@@ -32,11 +33,13 @@ def facets() -> Facets:
 
 
 def _count() -> Facets:
+    """Ties go by name, since the order of rows on disk would show that a private sync had touched them."""
     repos = Repo.objects.showable()
-    by_language = repos.exclude(language="").values("language").annotate(repos=Count("*")).order_by("-repos")
-    languages = sorted((row["language"] for row in by_language[:MAX_LANGUAGES]), key=str.lower)
-    tagged = repos.exclude(topics=[]).values_list("topics", flat=True)[:TOPIC_SAMPLE]
-    topics = sorted(topic for topic, _ in Counter(t for each in tagged for t in each).most_common(MAX_TOPICS))
+    by_language = repos.exclude(language="").values("language").annotate(repos=Count("*"))
+    commonest = by_language.order_by("-repos", "language")[:MAX_LANGUAGES]
+    languages = sorted((row["language"] for row in commonest), key=str.lower)
+    tagged = repos.exclude(topics=[]).order_by("pk").values_list("topics", flat=True)[:TOPIC_SAMPLE]
+    topics = sorted(topic for topic, _ in Counter(sorted(chain(*tagged))).most_common(MAX_TOPICS))
     known = {
         "language": languages,
         "topic": topics,
