@@ -58,10 +58,10 @@ def ranked(query: Query, repo: Repo | None, allowed: RepoQuerySet, rank: Rank) -
     claimants = _saying(REPLACES, name, by_name)
     fame = _fame(claimants)
     examples = [repo] if repo else sorted(claimants, key=lambda each: -fame[each.pk])[:EXAMPLES]
+    # One claimant may be a plugin of something else, so only the repo itself is trusted to have the right neighbours.
+    rankings = [_neighbours(repo, same_purpose=True) if repo else _keys(_saying("NAME", name, by_name))]
     if examples:
-        rankings = [_neighbours(examples[0], same_purpose=True), rank(plain, examples)[:DEPTH]]
-    else:
-        rankings = [_keys(_saying("NAME", name, by_name))]
+        rankings.append(rank(plain, examples)[:DEPTH])
     close = _loaded(_fused(rankings), allowed)
     rivals = list(dict.fromkeys([*claimants, *_saying(REPLACES, name, close)]))
     candidates = list(dict.fromkeys([*rivals, *(each for each in close if not _adds_to(name, each))]))
