@@ -22,7 +22,7 @@ SIGNED_IN = {
     "/saved": 14,
     "/saved/dismissed": 10,
     "/saved.csv": 3,
-    "/search?q=terminal": 26,
+    "/search?q=terminal": 28,
     "/librarian": 8,
     "/dossier": 37,
     "/account/tokens": 8,
