@@ -53,13 +53,8 @@ def nearest(
 
 
 def similar(repo: Repo, limit: int, without: Collection[int] = (), visitor: Visitor = Visitor()) -> list[Repo]:
-    """Where the graph lacks the repo, its text gives only so many, and the towers give the rest."""
     context = _at(repo, without, visitor)
-    rows = neighbours.similar(context, limit)
-    if len(rows) < limit:
-        nearest = context.nearest(context.query, limit)
-        rows = np.r_[rows, nearest[~np.isin(nearest, rows)]][:limit]
-    return _repos(context, rows)
+    return _repos(context, neighbours.similar(context, limit))
 
 
 def does_similar(repo: Repo, limit: int, without: Collection[int] = (), visitor: Visitor = Visitor()) -> list[Repo]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from recommender.engine.arrays import top
 from recommender.engine.ranking.rerank import staleness
-from recommender.engine.ranking.subjects import SHELF, Terms, on_subject
+from recommender.engine.ranking.subjects import READ, SHELF, Terms, on_subject
 from recommender.engine.retrieval.context import QueryContext
 
 NEAR = 300
@@ -24,7 +24,7 @@ def similar(context: QueryContext, limit: int, weights: Terms[float] = SIMILAR) 
         near = snapshot.indexed[top(closeness + 0.03 * np.log1p(snapshot.count[snapshot.indexed]), NEAR)]
     else:
         near = context.nearest(subject, NEAR)
-    (found,) = on_subject(context, np.zeros(1, int), near)
+    (found,) = on_subject(context, np.zeros(1, int), near, max(READ, limit))
     return found.rows[top(found.scores(weights) + NEW * found.new - staleness(context, found.rows), limit)]
 
 

@@ -65,8 +65,8 @@ class Matches:
         return np.array(weights) @ np.array(self.terms, float)
 
 
-def on_subject(context: QueryContext, labels: np.ndarray, texts: np.ndarray) -> list[Matches]:
-    """For each group. `labels` are of the latest stars, and `texts` are the rows to look among by text."""
+def on_subject(context: QueryContext, labels: np.ndarray, texts: np.ndarray, wanted: int = READ) -> list[Matches]:
+    """For each group. `labels` are of the latest stars, and `texts` are the rows to look among for `wanted` by text."""
     snapshot, latest = context.snapshot, slice(-len(labels), None)
     repos, stars, subjects = snapshot.repos, context.history.stars[latest], context.subjects[latest]
     centres = interests.centres(subjects, labels, context.slow_recency[latest])
@@ -79,7 +79,7 @@ def on_subject(context: QueryContext, labels: np.ndarray, texts: np.ndarray) -> 
         reached = _best_reached(context, walk := walks[[group]], int(WALKED * min(1, 2 / len(centres))))
         alike = np.flatnonzero(readable & (by_text[group] > 0))
         read = [
-            alike[top(by_text[group, alike], READ)],
+            alike[top(by_text[group, alike], wanted)],
             alike[young[alike]][top(by_text[group, alike[young[alike]]], READ // 4)],
         ]
         rows = np.union1d(reached, texts[np.concatenate(read)])
