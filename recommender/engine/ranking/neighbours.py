@@ -12,7 +12,7 @@ from recommender.engine.retrieval.context import QueryContext
 
 NEAR = 300
 SIMILAR = SHELF._replace(consensus=0.0, centre=7.0, nearest=2.2, text=3.3, degree=0.3, stars=1.3, same_owner=-1.5)
-PURPOSE = SIMILAR._replace(walk=0.6, text=10.0, degree=0.0, stars=0.9)
+PURPOSE = SIMILAR._replace(walk=0.3, text=12.0, degree=0.0, stars=1.2, language=0.0)
 NEW = 1.0
 SHRINKAGE = 3  # Starrers added to both repos, so that two or three shared ones prove little.
 
