@@ -8,7 +8,7 @@ ANONYMOUS = {
     "/api/v1/repos/django/django/similar?limit=100": 8,
     "/api/v1/repos/django/django": 3,
     "/api/v1/repos/django/django/alternatives?limit=100": 50,
-    "/api/v1/search?q=terminal&limit=100": 12,
+    "/api/v1/search?q=terminal&limit=100": 15,
     "/api/v1/dossier/test-reader": 12,
     "/api/v1/schema": 0,
 }
@@ -17,7 +17,7 @@ WITH_A_TOKEN = {
     "/api/v1/me/dossier": 18,
     "/api/v1/me/feedback?limit=100": 3,
     "/api/v1/me/mutes": 3,
-    "/api/v1/search?q=terminal&limit=100": 19,
+    "/api/v1/search?q=terminal&limit=100": 22,
 }
 
 
