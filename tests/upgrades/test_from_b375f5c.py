@@ -116,7 +116,10 @@ def test_the_old_version_serves_much_the_same_shelves_from_the_same_stars(releas
     for old, new in pairs:
         assert (new["model_version"], new["stars_used"], len(new["results"])) == (SERVED, old["stars_used"], 24)
     kept = [len(names(old["results"]) & names(new["results"])) / 24 for old, new in pairs]
-    assert mean(kept) >= 0.85 and min(kept) >= 0.7, kept
+    from_stars, with_feedback = kept[: len(released.shelves)], kept[len(released.shelves) :]
+    assert mean(from_stars) >= 0.85 and min(from_stars) >= 0.7, kept
+    # A like now raises its relatives by subject, not by the towers, which reorders a shelf whatever its version.
+    assert mean(with_feedback) >= 0.5, kept
 
 
 def test_feedback_and_mutes_still_keep_repos_off_the_shelf(released, upgraded):
